@@ -12,6 +12,9 @@ from spacy_pii.labels import CLASSES
 
 Fields = list[tuple[str, str]]
 
+_WARD = ";".join(f"[[{code}|ID]]" for code in "# 1# 2# 1## 3## #B #c C# E1# K2# N-# 2.1# #-# III IV".split())
+_RULES = (" ", " ", "\t", "    ", " | ", ";", " │ ", " ¦ ")
+
 
 def records(count: int, values: Values) -> Iterator[Labelled]:
     """`count` records, half of them English."""
@@ -23,6 +26,8 @@ def records(count: int, values: Values) -> Iterator[Labelled]:
         labels = random.sample([*fields, "PERSON", "PERSON", "ID", "ID"], random.randint(1, 5))
         columns = [(random.choice(fields[label]), label) for label in labels]
         columns += random.sample([pair.split("=") for pair in words["harmless"][lang].split("|")], random.randint(0, 3))
+        if random.random() < 0.15:
+            columns.append((random.choice(words["wards"][lang].split("|")), _WARD))
         random.shuffle(columns)
         rows = [
             [(name, _cell(kind, lang, values)) for name, kind in columns] for _ in range(random.choice([1, 1, 2, 3]))
@@ -32,11 +37,13 @@ def records(count: int, values: Values) -> Iterator[Labelled]:
             marked = _grid(words["readings"].split("|"), lang, values)
         elif chance < 0.3:
             marked = _envelope(lang, values)
+        elif chance < 0.4:
+            marked = _roster(words["readings"].split("|"), lang, values)
         yield Labelled(f"record:{number}", *parse(marked), lang=lang)
 
 
 def _cell(kind: str, lang: str, values: Values) -> str:
-    """A marked value of a label, or one of a harmless field's choices, in which # is a digit."""
+    """A marked value of a label, or one of a field's choices, in which # is a digit."""
     if kind in CLASSES:
         return f"[[{values.new(kind, lang)}|{kind}]]"
     return "".join(str(values.random.randrange(10)) if c == "#" else c for c in values.random.choice(kind.split(";")))
@@ -49,7 +56,7 @@ def _key(name: str, joint: str) -> str:
 def _form(rows: list[Fields], random: Random) -> str:
     colon, end = (
         random.choice([": ", ": ", " : ", ":", "\t", " ", ":\n", "    "]),
-        random.choice(["\n", "\n", ", ", " | "]),
+        random.choice(["\n", "\n", ", ", " | ", " ", " - "]),
     )
     return end.join(f"{name}{colon}{value}" for name, value in rows[0])
 
@@ -80,11 +87,29 @@ def _envelope(lang: str, values: Values) -> str:
 
 def _grid(readings: list[str], lang: str, values: Values) -> str:
     random = values.random
-    separator, point = random.choice([" ", " ", "\t", "    ", " | ", ";"]), "." if lang == "en" else random.choice(".,")
     width = random.randint(1, 6)
-    lines = [separator.join(_cell("DATE", lang, values) for _ in range(width))] * (random.random() < 0.2)
-    for name in random.sample(readings, random.randint(2, 6)):
+    dates = [[_cell("DATE", lang, values) for _ in range(width)]] * (random.random() < 0.2)
+    return _figures(dates, random.sample(readings, random.randint(2, 6)), width, lang, random)
+
+
+def _roster(readings: list[str], lang: str, values: Values) -> str:
+    """Rows of figures that are headed by people, firms or places. Without these, no word in a grid is ever a name."""
+    random = values.random
+    width, label = random.randint(1, 5), random.choice(["PERSON", "PERSON", "PERSON", "PERSON", "ORG", "LOCATION"])
+    header = [["", *random.sample(readings, width)]] * (random.random() < 0.5)
+    names = [_cell(label, lang, values) for _ in range(random.randint(2, 5))]
+    return _figures(header, names + random.sample(readings, random.randint(0, 1)), width, lang, random)
+
+
+def _figures(header: list[list[str]], names: list[str], width: int, lang: str, random: Random) -> str:
+    """A row of `width` figures for each name."""
+    rule, point = random.choice(_RULES), "." if lang == "en" else random.choice(".,")
+    layout = random.choice(["{0}", "{0}", "{0}", "{0}", "{0} %", "{0} ± {1}", "{0} ({1})"])
+    rows = list(header)
+    for name in names:
         size, digits = 10 ** random.uniform(0, 4), random.choice([0, 0, 1, 2])
-        cells = [f"{size * random.uniform(0.6, 1.5):.{digits}f}".replace(".", point) for _ in range(width)]
-        lines.append(separator.join([name, *cells]))
-    return random.choice(["\n", "\n", " "]).join(lines)
+        figures = (size * random.uniform(0.6, 1.5) for _ in range(width))
+        cells = (layout.format(f"{figure:.{digits}f}", f"{figure / 20:.1f}") for figure in figures)
+        rows.append([name, *(cell.replace(".", point) for cell in cells)])
+    frame = [""] * (rule.strip() not in ("", ";") and random.random() < 0.6)
+    return random.choice(["\n", "\n", " "]).join(rule.join([*frame, *row, *frame]).strip() for row in rows)
