@@ -12,7 +12,8 @@ from spacy_pii.labels import CLASSES
 
 Fields = list[tuple[str, str]]
 
-_WARD = ";".join(f"[[{code}|ID]]" for code in "# 1# 2# 1## 3## #B #c C# E1# K2# N-# 2.1# #-# III IV".split())
+_WARD_CODES = ("#", "1#", "2#", "1##", "3##", "#B", "#c", "C#", "E1#", "K2#", "N-#", "2.1#", "#-#", "III", "IV")
+_WARD = ";".join(f"[[{code}|ID]]" for code in _WARD_CODES)
 _RULES = (" ", " ", "\t", "    ", " | ", ";", " │ ", " ¦ ")
 
 

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from random import Random
 
@@ -49,6 +50,21 @@ def test_records_are_seeded_and_in_every_language():
     assert made == list(records(80, Values([], seed=0)))
     assert {record.lang for record in made} == set(REGIONS)
     assert not any("[[" in record.text for record in made)
+
+
+def test_a_row_of_figures_is_headed_by_a_name_or_by_a_harmless_reading():
+    made = [record for record in records(400, Values([], seed=0)) if "±" in record.text]
+    assert {"PERSON" in {span.label for span in record.spans} for record in made} == {True, False}
+    assert not any("±" in value for record in made for value in values_of(record))
+
+
+def test_a_ward_or_bed_is_an_id_without_its_cue():
+    labels = [
+        {span.start: span.label for span in record.spans}.get(cue.end())
+        for record in records(600, Values([], seed=0))
+        for cue in re.finditer(r'\b(?:ward|bed|room|bay)(?:": ?"|="|: )', record.text, re.IGNORECASE)
+    ]
+    assert set(labels) == {"ID"}
 
 
 def test_outside_conventions_become_ours():
