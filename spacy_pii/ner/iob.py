@@ -6,6 +6,7 @@ Tag 0 is outside; label `i` has the tags `2i + 1` (begin) and `2i + 2` (inside).
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,10 @@ _LINE = re.compile(r"[^\r\n\t]+")
 _BODY = re.compile(r"[+$€£¥(]{0,2}[^\W_](?:.*[^\W_])?(?: ?[€$£]|\))?")
 # The model is unsure whether a name runs on after these, and the sentence needs them.
 _DANGLING = re.compile(r"(?:,? |(?<![\w-]))(?:and|of|for|the|und|et|och)\Z")
+_LEADING = re.compile(r"(?:and|und|et|och) (?=[^\W_])")
+# The further groups of a number such as K7731/09, of which half would give the rest away.
+_GROUPS_AFTER = re.compile(r"(?:[-/]\d{1,12}(?![^\W_]|[.,:]\d)){1,4}")
+_GROUPS_BEFORE = re.compile(r"(?<![^\W_])(?<!\d[.,:])(?:[A-Z]{0,4}\d{1,12}[-/]){1,4}\Z")
 _WHOLE = re.compile(r"\S(?:.*\S)?")
 
 
@@ -65,12 +70,53 @@ def decode(
     findings = []
     for group in (by_label * ~on_request, by_label * on_request):
         total = group.sum(axis=1)
-        flagged = np.flatnonzero(total >= threshold).tolist()
+        flagged = list(_flagged(text, offsets, total, threshold))
         for start, end, run in _runs(text, offsets, flagged, begins.tolist(), group.argmax(axis=1).tolist(), labels):
             label = labels[int(group[run].sum(axis=0).argmax())]
             score = min(1.0, round(float(total[run].mean()), 4))
             findings += [Finding(*span, label, None, score, "model") for span in _trim(text, start, end, label)]
-    return sorted(findings, key=lambda finding: finding.start_char)
+    return list(_whole_ids(text, sorted(findings, key=lambda finding: finding.start_char)))
+
+
+def _whole_ids(text: str, findings: Sequence[Finding]) -> Iterator[Finding]:
+    """Grow each ID over the groups of digits that are joined to it, up to the next finding."""
+    taken = 0
+    for number, finding in enumerate(findings, 1):
+        if finding.label == "ID":
+            start, end = finding.start_char, finding.end_char
+            before = _GROUPS_BEFORE.search(text, max(taken, start - 70), start)
+            after = _GROUPS_AFTER.match(text, end, findings[number].start_char if number < len(findings) else len(text))
+            finding = replace(
+                finding, start_char=before.start() if before else start, end_char=after.end() if after else end
+            )
+        taken = max(taken, finding.end_char)
+        yield finding
+
+
+def _flagged(
+    text: str, offsets: Sequence[tuple[int, int]], total: NDArray[np.float32], threshold: float
+) -> Iterator[int]:
+    """The pieces that reach the threshold, if their word does: halfway between its best piece and its mean.
+
+    Judged by its best piece alone, a long and rare word would have many chances to be a false hit.
+    """
+
+    def continues(i: int) -> bool:
+        pair = text[offsets[i][0] - 1 : offsets[i][0] + 1] if 0 < i < len(offsets) else ""
+        return len(pair) == 2 and pair.isalpha() and not (pair[0].islower() and pair[1].isupper())
+
+    last, reached = 0, False
+    for i in np.flatnonzero(total >= threshold).tolist():
+        if i >= last:
+            first, last = i, i + 1
+            while continues(first):
+                first -= 1
+            while continues(last):
+                last += 1
+            word = total[first:last].tolist()
+            reached = (max(word) + sum(word) / len(word)) / 2 >= np.float32(threshold)
+        if reached:
+            yield i
 
 
 def _runs(
@@ -124,6 +170,8 @@ def _trim(text: str, start: int, end: int, label: str) -> Iterator[tuple[int, in
         right -= text[right - 1] == ")" and "(" not in text[left:right]
         if label in ("ORG", "LOCATION", "PERSON") and (word := _DANGLING.search(text, max(left, right - 6), right)):
             right = word.start()
+        if label in ("ORG", "LOCATION", "PERSON") and (word := _LEADING.match(text, left, right)):
+            left = word.end()
         if text[max(0, left - 1) : right] in ("'s", "'S"):
             continue
         if label == "PERSON":

@@ -7,7 +7,7 @@ from spacy_pii.findings import Finding
 from spacy_pii.ner import iob
 from spacy_pii.ner.repeats import repeats
 
-LABELS = ["PERSON", "ORG", "MONEY", "PHONE", "SECRET", "DEMOGRAPHIC"]
+LABELS = ["PERSON", "ORG", "MONEY", "PHONE", "SECRET", "DEMOGRAPHIC", "ID"]
 
 
 def pieces(text):
@@ -38,6 +38,13 @@ def decode(text, *marked):
         ("is #hunter2! ok", [("#hunter2!", "SECRET")], ["#hunter2!"]),
         ("Acme Bank, and so", [("Acme Bank, and", "ORG")], ["Acme Bank"]),
         ("at Poland's and Sand", [("s and", "ORG"), ("Sand", "ORG")], ["Sand"]),
+        ("Voss and Acme Bank", [("and Acme Bank", "ORG")], ["Acme Bank"]),
+        ("the android Bank", [("android Bank", "ORG")], ["android Bank"]),
+        ("slide (K7731/09).", [("K7731", "ID")], ["K7731/09"]),
+        ("slide B12-7731/09-2 is", [("7731", "ID")], ["B12-7731/09-2"]),
+        ("GET /v2/7731/items", [("7731", "ID")], ["7731"]),
+        ("9.5/7731/12:30", [("7731", "ID")], ["7731"]),
+        ("020-7731/555", [("020", "PHONE"), ("7731", "ID"), ("555", "PHONE")], ["020", "7731", "555"]),
         ("a -- b", [("--", "PERSON")], []),
     ],
 )
@@ -46,11 +53,27 @@ def test_decoding(text, marked, found):
 
 
 def test_doubt_between_labels_hides_nothing():
-    row = np.zeros((1, 13), dtype=np.float32)
+    row = np.zeros((1, 15), dtype=np.float32)
     row[0, [0, 1, 3, 11]] = 0.3, 0.35, 0.25, 0.1
     [finding] = iob.decode("Ada", [(0, 3)], row, LABELS, 0.5)
     assert (finding.label, finding.score) == ("PERSON", 0.6)
     assert iob.decode("Ada", [(0, 3)], row, LABELS, 0.65) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "chances", "found"),
+    [
+        ("turgidity", [0.6, 0.1, 0.1], False),
+        ("turgidity", [0.6, 0.4, 0.4], True),
+        ("turgidity", [0.0, 1.0, 0.0], True),
+        ("signedAda", [0.0, 0.0, 0.6], True),
+        ("signed417", [0.0, 0.0, 0.6], True),
+    ],
+)
+def test_the_rest_of_a_word_outvotes_only_a_doubtful_piece_of_it(text, chances, found):
+    rows = np.zeros((3, 15), dtype=np.float32)
+    rows[:, 1] = chances
+    assert bool(iob.decode(text, pieces(text), rows, LABELS, 0.5)) == found
 
 
 @pytest.mark.parametrize(
