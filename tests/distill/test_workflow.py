@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import shutil
 import zipfile
 from contextlib import chdir, redirect_stdout
@@ -145,6 +146,19 @@ def test_restart_goes_on_from_the_last_weights(copy):
     run(copy, "restart", max_steps=2)
     change = np.abs(probabilities(load_tagger(copy / "work/training/model-last")) - before).max()
     assert 0 < change < 0.02
+
+
+def test_averaged_checkpoints_lie_halfway(trained, copy, tmp_path):
+    def weights(checkpoint):
+        model = load_tagger(checkpoint).model
+        dense = model.get_ref("transformer").transformer.encoder.layer[0].output.dense
+        return np.concatenate([dense.weight.detach().numpy().ravel(), model.get_ref("output").get_param("W").ravel()])
+
+    run(copy, "restart", config="tiny", max_steps=3)
+    first, second = (folder / "work/training/model-last" for folder in (trained[0], copy))
+    runpy.run_path(Path(__file__).parents[2] / "scripts/average_weights.py")["average"]([first, second], tmp_path / "a")
+    assert np.abs(weights(first) - weights(second)).max() > 1e-3
+    assert weights(tmp_path / "a") == pytest.approx((weights(first) + weights(second)) / 2, abs=1e-6)
 
 
 def test_an_export_is_a_start_for_gold_with_another_new_label(trained, tmp_path, notes, gold_lines):
