@@ -36,7 +36,13 @@ class Runs:
     gpu_id: int = -1
 
     def score(self, data: Path, encoder: Path, changes: Mapping[str, Any] | None = None) -> Scores:
-        """Train on the training file in `data`, export, and score the quantised model."""
+        """Train, and score the quantised model."""
+        with tempfile.TemporaryDirectory(dir=self.work) as scratch:
+            self.train(data, encoder, Path(scratch), changes)
+            return score_export(read_jsonl(self.work / "dev.jsonl"), Path(scratch))
+
+    def train(self, data: Path, encoder: Path, output: Path, changes: Mapping[str, Any] | None = None) -> None:
+        """Train on the training file in `data`, with `changes` to the config, and export to `output`."""
         overrides = {
             "paths.train": str(data / "train.jsonl"),
             "paths.labels": str(data / "labels.json"),
@@ -50,11 +56,10 @@ class Runs:
             **(changes or {}),
         }
         setup_gpu(self.gpu_id, silent=True)
-        with warnings.catch_warnings(action="ignore"), tempfile.TemporaryDirectory(dir=self.work) as scratch:
+        with warnings.catch_warnings(action="ignore"):
             nlp = init_nlp(load_config(self.config, overrides=overrides), use_gpu=self.gpu_id)
             train(nlp, use_gpu=self.gpu_id, stdout=io.StringIO(), stderr=io.StringIO())
-            export(nlp.get_pipe("pii_tagger"), Path(scratch))  # type: ignore[arg-type]
-            return score_export(read_jsonl(self.work / "dev.jsonl"), Path(scratch))
+            export(nlp.get_pipe("pii_tagger"), output)  # type: ignore[arg-type]
 
 
 def tune(runs: Runs, encoders: Sequence[tuple[str, int]], trials: int, report: Callable[[Any], None]) -> Any:
