@@ -80,7 +80,7 @@ def trained(tmp_path_factory, running_server, notes, tiny_encoder):
     guideline = folder / "guideline.md"
     guideline.write_text(guideline.read_text("utf-8").replace("- MISC:", "- BADGE: a badge.\n- MISC:"), "utf-8")
     variables = {"docs": "my docs", "endpoint": running_server.url, "teacher": "mock", "config": "tiny"}
-    variables |= {"encoder": str(tiny_encoder("bert")), "records": 10, "max_steps": 70}
+    variables |= {"encoder": str(tiny_encoder("bert")), "records": 10, "max_steps": 300}
     return folder, variables, run(folder, "all", **variables)
 
 
