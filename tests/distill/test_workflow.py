@@ -100,7 +100,8 @@ def test_the_export_agrees_with_its_torch_model(trained, notes):
     exact = probabilities(load_tagger(work / "training/model-last"), text)
     quantised = probabilities(ExportedModel(work / "export"), text)
     assert np.abs(exact - quantised).max(axis=1).mean() < 0.01
-    assert (exact.argmax(axis=1) == quantised.argmax(axis=1)).mean() > 0.98
+    chosen = exact[np.arange(len(exact)), quantised.argmax(axis=1)]
+    assert (chosen > exact.max(axis=1) - 0.02).mean() > 0.99  # rounding may tip a near tie either way
 
 
 def test_dev_and_test_hold_only_the_users_documents(trained, notes):
