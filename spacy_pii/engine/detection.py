@@ -23,6 +23,7 @@ DETECTORS = ("rules", "model")
 Values = Mapping[str, Iterable[str]]
 
 _NAME_WORD = re.compile(r"[^\W\d_]{2,}")
+_NUMBERS = ("ID", "PHONE")
 
 
 class Detection:
@@ -119,6 +120,7 @@ class Detection:
         if self.chosen is None:
             guesses = [guess for guess in guesses if guess.label not in ON_REQUEST]
         if guesses and "rules" in self.detectors:
+            guesses = _outside_machine_names(text, guesses)
             # Where the rules have spoken, a guess could only join two hits, and the comma between them, into one.
             decided = [hit for hit in hits if self.chosen is None or hit.label in self.chosen]
             settled = _paint(len(text), [*decided, *(Finding(*span, "") for span in our_rules.look_alikes(text))])
@@ -177,6 +179,14 @@ def _lies_in(painted: bytearray, text: str, finding: Finding) -> bool:
     """Whether every letter and digit of a finding is painted, and so at least one character."""
     span = range(finding.start_char, finding.end_char)
     return painted.find(1, span.start, span.stop) >= 0 and all(painted[i] or not text[i].isalnum() for i in span)
+
+
+def _outside_machine_names(text: str, guesses: list[Finding]) -> list[Finding]:
+    """Drop the guesses that the name of a pod or a host is someone's number. A person's name in it stays found."""
+    if not any(guess.label in _NUMBERS for guess in guesses):
+        return guesses
+    names = _paint(len(text), (Finding(*span, "") for span in our_rules.machine_names(text)))
+    return [guess for guess in guesses if not (guess.label in _NUMBERS and _lies_in(names, text, guess))]
 
 
 def _yield_to(hits: Sequence[Finding], guesses: Iterable[Finding], text: str) -> list[Finding]:

@@ -24,6 +24,11 @@ _CELL_CLOSES = re.compile(r"""["']? {0,20}+(?:[\r\n;|\t]|,(?! [a-z])|\Z)""")
 _DOT = re.compile(r"\.(?<=\w\.)[A-Za-z_]\w*+(?>(?:\.[A-Za-z_]\w*+)*)")
 _HEAD = re.compile(r"(?<![\w@./-])[A-Za-z_]\w{0,40}\Z")
 _MODULES = re.compile("self|this|cls|os|sys|np|pd|tf|torch|java|javax|System|process|console|settings|config")
+# Two or more words in lower case, and then parts that a scheduler made up. A file's name may be about a person.
+_MACHINE = re.compile(
+    r"""(?<![^\W_])(?i:pod|container|image|node|host|instance|replica|deployment|cluster)(?i:_?name)?["':=/ ]{1,4}"""
+    r"((?:[a-z]{1,20}-){2,8}[a-z]{0,20}\d[a-z\d]{0,30}(?:-[a-z\d]{1,30}){0,6})(?![\w@-]|\.\w)"
+)
 
 
 def look_alikes(text: str) -> list[tuple[int, int]]:
@@ -36,6 +41,16 @@ def look_alikes(text: str) -> list[tuple[int, int]]:
     plain = folded.text
     spans = {*_numbers(plain), *_identifiers(plain), *references(plain)}
     return sorted(folded.span(*span) for span in spans)
+
+
+def machine_names(text: str) -> list[tuple[int, int]]:
+    """The names of pods, hosts and the like. Their digits point to nobody, though their words may.
+
+    >>> machine_names("pod/mail-relay-7d9f8b6c5d-x2k4q")
+    [(4, 31)]
+    """
+    folded = fold(text)
+    return [folded.span(*match.span(1)) for match in _MACHINE.finditer(folded.text)]
 
 
 def word_start(text: str, at: int, limit: int) -> int:

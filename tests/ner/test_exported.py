@@ -75,6 +75,21 @@ def test_the_reported_faults_with_the_default_detectors():
     assert len(failed) <= len(CASES) // 10, failed
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Node cache-east-6465550122-z1 is draining", []),
+        ("Container web-prod-20240512-01 exited with 137", []),
+        ("Ask about host margaret-oyelaran-02 today", ["margaret", "oyelaran"]),
+        ("See image scan-mrn-4471902 for the fracture", ["4471902"]),
+    ],
+)
+def test_the_name_of_a_machine_stays_unless_it_tells_of_a_person(text, expected):
+    hidden = " ".join(text[f.start_char : f.end_char] for f in Anonymizer().detect(text))
+    assert bool(hidden) == bool(expected)
+    assert all(word in hidden for word in expected)
+
+
 @pytest.mark.parametrize("package", ["spacy_pii.ner", "spacy_pii.distill"])
 def test_telemetry_is_off_before_onnx_runtime_loads(package):
     code = f"import os, sys, {package}; print(os.environ['ORT_DISABLE_TELEMETRY'], 'onnxruntime' in sys.modules)"

@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_pii.rules import look_alikes
+from spacy_pii.rules import look_alikes, machine_names
 
 
 @pytest.mark.parametrize(
@@ -37,3 +37,18 @@ def test_look_alikes(text, expected):
 )
 def test_what_may_be_private_is_no_look_alike(text):
     assert look_alikes(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Node cache-east-6465550122-z1 is draining.", ["cache-east-6465550122-z1"]),
+        ('{"podName": "web-prod-7d9f8b6c5d-x2k4q"} host=db-eu-04.', ["web-prod-7d9f8b6c5d-x2k4q", "db-eu-04"]),
+        ("container%20build-agent-3125550199", ["build-agent-3125550199"]),
+        ("Your parcel is eu-ship-4471902, on the tripod eu-ship-4471902", []),
+        ("image chest-xray-4471902.dcm, host mail-to-4471902@example.org", []),
+        ("container MSKU-EU-4471902, image scan-4471902, host anna-maria-smith", []),
+    ],
+)
+def test_machine_names(text, expected):
+    assert [text[start:end] for start, end in machine_names(text)] == expected
