@@ -84,7 +84,10 @@ commands:
         python -m spacy_pii distill split '${vars.corpus}' --sets='${vars.sets}' --gold='${vars.gold}'
         --test='${vars.test}' --teacher='${vars.teacher}' --guideline='${vars.guideline}'
         --held-out ${vars.held_out} --store='${vars.store}'
-    outputs: [work/sets, work/dev.jsonl, work/test.jsonl, work/test.spacy]
+      - >-
+        python -m spacy_pii distill note-weights --encoder='${vars.encoder}' --start='${vars.start}'
+        --config configs/${vars.config}.cfg
+    outputs: [work/sets, work/dev.jsonl, work/test.jsonl, work/test.spacy, work/weights.md5]
     no_skip: true
 
   - name: encoder
@@ -93,7 +96,7 @@ commands:
       - >-
         python -m spacy_pii distill encoder '${vars.encoder}' --layers ${vars.layers} --start='${vars.start}'
         --config configs/${vars.config}.cfg
-    deps: [work/sets, "configs/${vars.config}.cfg"]
+    deps: [work/sets, work/weights.md5, "configs/${vars.config}.cfg"]
     outputs: [work/encoder]
 
   - name: generate

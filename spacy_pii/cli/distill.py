@@ -182,6 +182,14 @@ def split(
     _print_counts({f"dropped: {reason}": count for reason, count in parts.dropped.items()})
 
 
+@app.command(hidden=True)
+def note_weights(encoder: str = "", start: str = "", config: Path = _CONFIG, work: Path = _WORK) -> None:
+    """Record which weights `encoder` would read. They cannot be among its `deps`, which must all be paths."""
+    from spacy_pii.distill import steps
+
+    steps.note_weights(start or steps.encoder_settings(config, name=encoder)["name"], work)
+
+
 @app.command()
 def encoder(
     name: Annotated[str, typer.Argument(help="Default: the config's.")] = "",

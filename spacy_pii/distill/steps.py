@@ -10,6 +10,7 @@ from random import Random
 from typing import Any
 
 from spacy.util import load_config
+from weasel.util import get_checksum
 
 from spacy_pii.distill import split as splitting
 from spacy_pii.distill.annotate import labelled
@@ -25,7 +26,7 @@ from spacy_pii.errors import InputError, SettingError
 from spacy_pii.formats.docbin import write_docbin
 from spacy_pii.formats.labelled import IGNORE, Labelled, read_jsonl, write_jsonl
 from spacy_pii.labels import CLASSES, check_name
-from spacy_pii.ner.exported import ExportedModel
+from spacy_pii.ner.exported import BUNDLED, ExportedModel
 from spacy_pii.ner.windows import Splitter
 
 FORMAT = 1
@@ -123,6 +124,13 @@ def encoder(work: Path, output: Path, *, name: str, layers: int, pieces: int) ->
     texts = (document.text for documents in training_sets(work).values() for document in documents)
     shutil.rmtree(output, ignore_errors=True)
     prepare_encoder(name, texts, output, layers=layers, pieces=pieces)
+
+
+def note_weights(source: str, work: Path) -> None:
+    """Write the checksum of the folder that `encoder` reads, by which ``spacy project`` sees a change in it."""
+    folder = BUNDLED if source == "bundled" else Path(source)
+    work.mkdir(parents=True, exist_ok=True)
+    (work / "weights.md5").write_text(get_checksum(folder) if source and folder.is_dir() else "", "utf-8")
 
 
 def start_from(start: str, output: Path) -> None:

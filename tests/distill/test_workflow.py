@@ -142,6 +142,18 @@ def test_a_second_run_asks_and_trains_nothing(trained, server):
     assert re.findall(r"Skipping '(\w+)'", output) == ["encoder", "generate", "train", "export", "package"]
 
 
+@pytest.mark.parametrize("variable", ["start", "encoder"])
+def test_other_weights_in_the_same_folder_are_noticed(trained, tmp_path, tiny_encoder, variable):
+    source = trained[0] / "work/export" if variable == "start" else tiny_encoder("bert")
+    folder, weights = new_project(tmp_path / "project"), shutil.copytree(source, tmp_path / "weights")
+    variables = {variable: str(weights), "records": 0}
+    run(folder, "prepare", **variables)
+    assert "Skipping 'encoder'" in run(folder, "prepare", **variables)
+    with (weights / "tokenizer.json").open("a") as file:
+        file.write("\n")
+    assert "Skipping 'encoder'" not in run(folder, "prepare", **variables)
+
+
 def test_restart_goes_on_from_the_last_weights(copy):
     before = probabilities(load_tagger(copy / "work/training/model-last"))
     run(copy, "restart", max_steps=2)
