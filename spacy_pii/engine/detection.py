@@ -182,7 +182,7 @@ def _lies_in(painted: bytearray, text: str, finding: Finding) -> bool:
 
 
 def _outside_machine_names(text: str, guesses: list[Finding]) -> list[Finding]:
-    """Drop the guesses that the name of a pod or a host is someone's number. A person's name in it stays found."""
+    """Drop the guesses that the name of a pod or a host is someone's number."""
     if not any(guess.label in _NUMBERS for guess in guesses):
         return guesses
     names = _paint(len(text), (Finding(*span, "") for span in our_rules.machine_names(text)))

@@ -24,10 +24,16 @@ _CELL_CLOSES = re.compile(r"""["']? {0,20}+(?:[\r\n;|\t]|,(?! [a-z])|\Z)""")
 _DOT = re.compile(r"\.(?<=\w\.)[A-Za-z_]\w*+(?>(?:\.[A-Za-z_]\w*+)*)")
 _HEAD = re.compile(r"(?<![\w@./-])[A-Za-z_]\w{0,40}\Z")
 _MODULES = re.compile("self|this|cls|os|sys|np|pd|tf|torch|java|javax|System|process|console|settings|config")
-# Two or more words in lower case, and then parts that a scheduler made up. A file's name may be about a person.
+# Any other word could be a person's name, which the model often takes for part of the id.
+_ROLE = (
+    "(?:agent|api|app|auth|backend|backup|batch|build|cache|ci|cron|db|frontend|gateway|ingress|job|mail|proxy|queue"
+    "|relay|runner|search|server|service|web|worker|dev|prod|qa|staging|test|ap|eu|us|central|east|north|south|west)"
+)
+_GENERATED = r"(?:[a-z]{0,2}\d){1,30}[a-z]{0,2}"
+# Two or more such words, and then parts that a scheduler made up. A file's name may be about a person.
 _MACHINE = re.compile(
     r"""(?<![^\W_])(?i:pod|container|image|node|host|instance|replica|deployment|cluster)(?i:_?name)?["':=/ ]{1,4}"""
-    r"((?:[a-z]{1,20}-){2,8}[a-z]{0,20}\d[a-z\d]{0,30}(?:-[a-z\d]{1,30}){0,6})(?![\w@-]|\.\w)"
+    rf"((?:{_ROLE}-){{2,8}}{_GENERATED}(?:-{_GENERATED}){{0,6}})(?![\w@-]|\.\w)"
 )
 
 
@@ -44,7 +50,7 @@ def look_alikes(text: str) -> list[tuple[int, int]]:
 
 
 def machine_names(text: str) -> list[tuple[int, int]]:
-    """The names of pods, hosts and the like. Their digits point to nobody, though their words may.
+    """The names of pods, hosts and the like that hold only a role, a stage or a region, and generated parts.
 
     >>> machine_names("pod/mail-relay-7d9f8b6c5d-x2k4q")
     [(4, 31)]

@@ -82,6 +82,8 @@ def test_the_reported_faults_with_the_default_detectors():
         ("Container web-prod-20240512-01 exited with 137", []),
         ("Ask about host margaret-oyelaran-02 today", ["margaret", "oyelaran"]),
         ("See image scan-mrn-4471902 for the fracture", ["4471902"]),
+        ("See image maria-garcia-4471902 for the fracture", ["maria", "garcia", "4471902"]),
+        ("node=priya-nair-8841207", ["priya", "nair"]),
     ],
 )
 def test_the_name_of_a_machine_stays_unless_it_tells_of_a_person(text, expected):

@@ -48,6 +48,7 @@ def test_what_may_be_private_is_no_look_alike(text):
         ("Your parcel is eu-ship-4471902, on the tripod eu-ship-4471902", []),
         ("image chest-xray-4471902.dcm, host mail-to-4471902@example.org", []),
         ("container MSKU-EU-4471902, image scan-4471902, host anna-maria-smith", []),
+        ("host li-wei-4411, pod web-okafor-01, node web-prod-okafor1, image web-prod-01-okafor", []),
     ],
 )
 def test_machine_names(text, expected):
