@@ -20,7 +20,7 @@ from spacy_pii.distill import steps
 from spacy_pii.distill.experiments import Runs
 from spacy_pii.distill.mixture import read_weights
 from spacy_pii.distill.scoring import score_predictions
-from spacy_pii.formats.labelled import read_jsonl
+from spacy_pii.gold.labelled import read_jsonl
 
 WORK, CONFIGS = Path("work"), Path("configs")
 ENCODER = WORK / "encoder"

@@ -20,12 +20,13 @@ from spacy_pii.evaluation.audit.report import Figures, summarise
 from spacy_pii.evaluation.audit.transforms import Case, anonymized, prepare
 from spacy_pii.evaluation.audit.views import interval, points
 from spacy_pii.evaluation.page import write_json
-from spacy_pii.formats.gold import read_gold
-from spacy_pii.formats.labelled import Mark
-from spacy_pii.languages import parse_lang
+from spacy_pii.gold.labelled import Mark
+from spacy_pii.gold.reading import read_gold
+from spacy_pii.lang import parse_lang
+from spacy_pii.lang.names import lexicon
+from spacy_pii.lang.tables import words
 from spacy_pii.metrics.table import percent
-from spacy_pii.surrogates.names import lexicon
-from spacy_pii.surrogates.tables import normalise, words
+from spacy_pii.text.words import normalise
 
 SETS = ("asq_phi", "tab", "meddocan")
 LARGE_LABEL = 200  # masked spans

@@ -11,8 +11,8 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-from spacy_pii.formats.labelled import read_jsonl
-from spacy_pii.ner.exported import ExportedModel
+from spacy_pii.detect.ner.exported import ExportedModel
+from spacy_pii.gold.labelled import read_jsonl
 
 EDGES = (0.5, 0.7, 0.9, 0.99)
 CHARACTERS = 60_000

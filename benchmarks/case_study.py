@@ -16,8 +16,8 @@ from doc_tables import PAGE, markdown, publish
 
 from spacy_pii.evaluation.audit.presidio import MODELS, Presidio
 from spacy_pii.evaluation.systems import run_detector
-from spacy_pii.formats.gold import read_gold
-from spacy_pii.formats.labelled import Labelled, Mark
+from spacy_pii.gold.labelled import Labelled, Mark
+from spacy_pii.gold.reading import read_gold
 from spacy_pii.labels import CLASSES
 from spacy_pii.metrics.counting import Counts, count
 from spacy_pii.metrics.scores import summarise

@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from spacy_pii.distill.markup import read_corpus
-from spacy_pii.formats.labelled import write_jsonl
+from spacy_pii.gold.labelled import write_jsonl
 
 SPANS = 50_000
 

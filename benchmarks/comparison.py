@@ -18,8 +18,8 @@ from typing import Any
 
 from doc_tables import PAGE, markdown, publish
 
-from spacy_pii.formats.gold import read_gold
-from spacy_pii.formats.labelled import Mark
+from spacy_pii.gold.labelled import Mark
+from spacy_pii.gold.reading import read_gold
 from spacy_pii.metrics.table import score
 from spacy_pii.metrics.words import WORD
 

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from spacy_pii import Anonymizer, DateOrderWarning
-from spacy_pii.formats.gold import read_gold
+from spacy_pii.gold.reading import read_gold
 
 KEY = "0123456789abcdef" * 2
 LIMIT = 0.1

@@ -16,8 +16,8 @@ from doc_tables import PAGE, markdown, publish
 
 from spacy_pii.evaluation.report import build_report
 from spacy_pii.evaluation.systems import System, run_detector
-from spacy_pii.formats.gold import read_gold
-from spacy_pii.formats.labelled import Labelled, Mark
+from spacy_pii.gold.labelled import Labelled, Mark
+from spacy_pii.gold.reading import read_gold
 from spacy_pii.metrics.words import WORD
 
 WORDS = 1_000_000

@@ -22,8 +22,9 @@ import pycountry
 from babel import Locale
 from num2words import num2words
 
-from spacy_pii.languages import REGIONS
-from spacy_pii.surrogates.tables import normalise, pool, table, words
+from spacy_pii.lang import REGIONS
+from spacy_pii.lang.tables import pool, table, words
+from spacy_pii.text.words import normalise
 
 NAMES = tomllib.loads(Path(__file__).with_name("names.toml").read_text(encoding="utf-8"))
 DICTIONARIES = {

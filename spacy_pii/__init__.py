@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from spacy_pii.engine.anonymizer import Anonymizer, Result
     from spacy_pii.engine.replacement import DateOrderWarning
-    from spacy_pii.engine.restorer import Restorer, restore
     from spacy_pii.errors import InputError, PiiError, SettingError
     from spacy_pii.findings import Finding
     from spacy_pii.pipeline.loading import load
     from spacy_pii.policy import register_mode
-    from spacy_pii.rules import Rule
+    from spacy_pii.restoring.restorer import Restorer, restore
+    from spacy_pii.settings.rule import Rule
     from spacy_pii.vault import Vault
 
 __all__ = [
@@ -37,14 +37,14 @@ _HOMES = {
     "Finding": "findings",
     "InputError": "errors",
     "PiiError": "errors",
-    "Restorer": "engine.restorer",
+    "Restorer": "restoring.restorer",
     "Result": "engine.anonymizer",
-    "Rule": "rules",
+    "Rule": "settings.rule",
     "SettingError": "errors",
     "Vault": "vault",
     "load": "pipeline.loading",
     "register_mode": "policy",
-    "restore": "engine.restorer",
+    "restore": "restoring.restorer",
 }
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from spacy_pii.batch.fields import Fields
+from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.errors import SettingError
 from spacy_pii.formats.sources import FORMATS
-from spacy_pii.policy.reading import Policy, by_target, read_policy
+from spacy_pii.settings.policy import Policy, by_target, read_policy
 
 
 @dataclass(frozen=True)

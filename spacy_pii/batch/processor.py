@@ -9,21 +9,21 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from spacy_pii.batch.context import BrokenRecord, Context, read_context
-from spacy_pii.batch.date_parts import Part, read_parts
-from spacy_pii.batch.examiner import Examiner
-from spacy_pii.batch.fields import name_of
 from spacy_pii.batch.job import Job
-from spacy_pii.batch.pairs import as_keyed
-from spacy_pii.batch.serials import read_serial
 from spacy_pii.batch.tally import Tally
+from spacy_pii.cells import Cell, Edit, apply_edits, name_of
+from spacy_pii.detect.cells import Examiner
+from spacy_pii.detect.fields.context import BrokenRecord, Context, read_context
+from spacy_pii.detect.fields.date_parts import Part, read_parts
+from spacy_pii.detect.fields.pairs import as_keyed
+from spacy_pii.detect.fields.serials import read_serial
 from spacy_pii.engine.anonymizer import Anonymizer
 from spacy_pii.engine.conversation import Conversation
 from spacy_pii.engine.replacement import DateOrderWarning
 from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding, merge
 from spacy_pii.formats.json_records import write_value
-from spacy_pii.formats.records import Cell, Edit, Record, apply_edits
+from spacy_pii.formats.records import Record
 from spacy_pii.formats.tables import write_cell
 
 _NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|]')

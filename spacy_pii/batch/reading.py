@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import BinaryIO, cast
 
-from spacy_pii.batch.fields import name_of
-from spacy_pii.batch.headers import familiarity
 from spacy_pii.batch.job import Job
 from spacy_pii.batch.processor import Task
 from spacy_pii.batch.tally import Tally
+from spacy_pii.cells import name_of
+from spacy_pii.detect.fields.headers import familiarity
 from spacy_pii.errors import InputError
 from spacy_pii.findings import cut
 from spacy_pii.formats.json_records import read_json, read_json_lines

@@ -11,12 +11,12 @@ from typing import Any
 from spacy_pii.batch.job import Job
 from spacy_pii.batch.reading import File
 from spacy_pii.batch.tally import Tally
-from spacy_pii.engine.detection import DETECTORS
-from spacy_pii.engine.terms import strings
+from spacy_pii.detect.detector import DETECTORS
+from spacy_pii.detect.ner.detector import DEFAULT_THRESHOLD
+from spacy_pii.detect.ner.exported import BUNDLED
 from spacy_pii.keys import resolve_key
-from spacy_pii.ner.detector import DEFAULT_THRESHOLD
-from spacy_pii.ner.exported import BUNDLED
-from spacy_pii.policy.reading import PRESETS
+from spacy_pii.settings.lists import strings
+from spacy_pii.settings.policy import PRESETS
 from spacy_pii.surrogates import DATE_SHIFT
 
 FORMAT = 1

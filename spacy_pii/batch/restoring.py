@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from spacy_pii.batch.headers import familiarity
 from spacy_pii.batch.reading import broken
-from spacy_pii.engine.restorer import Restorer
+from spacy_pii.cells import Edit, apply_edits
+from spacy_pii.detect.fields.headers import familiarity
 from spacy_pii.formats.json_records import read_json, read_json_lines, write_value
-from spacy_pii.formats.records import Edit, Record, apply_edits
+from spacy_pii.formats.records import Record
 from spacy_pii.formats.tables import read_table, write_cell
+from spacy_pii.restoring.restorer import Restorer
 
 
 def restored(

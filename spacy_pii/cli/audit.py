@@ -10,12 +10,12 @@ from spacy_pii.cli.evaluate import Pairs, Scope, _check_outputs, _read
 from spacy_pii.cli.progress import progress
 from spacy_pii.cli.settings import Settings, detection_options, replacement_options, with_settings
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.languages import parse_lang
+from spacy_pii.lang import parse_lang
 
 if TYPE_CHECKING:
     from spacy_pii.evaluation.audit.protocol import Judge
-    from spacy_pii.formats.gold import LabelMap
-    from spacy_pii.formats.labelled import Mark
+    from spacy_pii.gold.labelled import Mark
+    from spacy_pii.gold.reading import LabelMap
 
 _DETECTOR_SETTINGS = ("lang", "detectors", "model", "threshold", "threads", "rules")
 _OWN_JUDGE = (
@@ -51,7 +51,7 @@ def audit(
         from spacy_pii.evaluation.audit import outside, protocol, report, transforms, views
         from spacy_pii.evaluation.audit.panel import LlmJudge
         from spacy_pii.evaluation.page import write_json
-        from spacy_pii.formats.gold import parse_label_map
+        from spacy_pii.gold.reading import parse_label_map
     except ModuleNotFoundError as error:
         raise SettingError(f'`audit` needs {error.name}. Install the extra: pip install ".[analysis]"') from None
 

@@ -16,8 +16,8 @@ from spacy_pii.cli.progress import progress
 from spacy_pii.errors import InputError, SettingError
 
 if TYPE_CHECKING:
-    from spacy_pii.formats.gold import LabelMap
-    from spacy_pii.formats.labelled import Labelled
+    from spacy_pii.gold.labelled import Labelled
+    from spacy_pii.gold.reading import LabelMap
 
 _EMBEDDINGS = "bundled (the default), export:FOLDER, spacy:PIPELINE, hf:MODEL[@LAYER] or wic:MODEL[@LAYER]."
 _ALGORITHMS = "Search only hdbscan, affinity-propagation, mean-shift or agglomerative."
@@ -44,7 +44,7 @@ def cluster(
     from spacy_pii.evaluation.cluster.search import parse_algorithms
     from spacy_pii.evaluation.cluster.spans import select
     from spacy_pii.evaluation.page import write_json
-    from spacy_pii.formats.gold import parse_label_map
+    from spacy_pii.gold.reading import parse_label_map
 
     embeddings = dict.fromkeys(map(Embedding.parse, embedding or ["bundled"]))
     algorithms = parse_algorithms(algorithm or ())
@@ -83,7 +83,7 @@ def _step(name: str, total: int, embedding: object) -> AbstractContextManager[Ca
 
 def _read(gold: Path, label_map: "LabelMap") -> "list[Labelled]":
     from spacy_pii.distill.markup import read_corpus
-    from spacy_pii.formats.gold import read_gold, relabel
+    from spacy_pii.gold.reading import read_gold, relabel
 
     if not any(gold.glob("*/*.txt")) or any(file.suffix in (".ann", ".spacy") for file in gold.rglob("*")):
         return read_gold(gold, label_map)

@@ -16,7 +16,7 @@ from spacy_pii.errors import InputError, SettingError
 if TYPE_CHECKING:
     from spacy_pii.distill.annotate import Tally
     from spacy_pii.distill.guideline import Guideline
-    from spacy_pii.formats.labelled import Labelled
+    from spacy_pii.gold.labelled import Labelled
 
 app = typer.Typer(help="The steps that project.yml calls.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -333,7 +333,7 @@ def _guideline(path: str) -> "Guideline":
 
 
 def _gold(path: str) -> list["Labelled"]:
-    from spacy_pii.formats.gold import read_gold
+    from spacy_pii.gold.reading import read_gold
 
     return read_gold(path) if path else []
 

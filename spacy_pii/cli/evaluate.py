@@ -11,7 +11,7 @@ from spacy_pii.cli.settings import Settings, detection_options, with_settings
 from spacy_pii.errors import InputError, SettingError
 
 if TYPE_CHECKING:
-    from spacy_pii.formats.labelled import Labelled
+    from spacy_pii.gold.labelled import Labelled
 
 Gold = Annotated[Path, Argument(help="JSON Lines, presidio-research JSON, a DocBin, CoNLL, or a brat folder.")]
 Pairs = Annotated[list[str] | None, Option(help="THEIRS=OURS with commas, or a JSON file. THEIRS=O is not PII.")]
@@ -38,7 +38,7 @@ def evaluate(
     from spacy_pii.evaluation.page import write_json
     from spacy_pii.evaluation.report import build_report, without_quotes
     from spacy_pii.evaluation.views import as_text, write_html
-    from spacy_pii.formats.gold import parse_label_map
+    from spacy_pii.gold.reading import parse_label_map
     from spacy_pii.metrics.confusion import check_beta
 
     check_beta(beta)
@@ -69,10 +69,10 @@ def convert(
     scope: Scope = None,
 ) -> None:
     """Write labelled documents as a DocBin for `spacy evaluate`, or as JSON Lines. No span is lost or widened."""
-    from spacy_pii.formats.docbin import write_docbin
-    from spacy_pii.formats.gold import parse_label_map
-    from spacy_pii.formats.labelled import write_jsonl
     from spacy_pii.formats.output import staged
+    from spacy_pii.gold.docbin import write_docbin
+    from spacy_pii.gold.labelled import write_jsonl
+    from spacy_pii.gold.reading import parse_label_map
 
     write = {".spacy": write_docbin, ".jsonl": write_jsonl}.get(output.suffix.lower())
     if write is None:
@@ -83,8 +83,8 @@ def convert(
 
 
 def _read(gold: Path, pairs: dict[str, str | None], scope: str | None) -> "list[Labelled]":
-    from spacy_pii.formats.gold import read_gold, relabel
-    from spacy_pii.formats.labelled import Labelled
+    from spacy_pii.gold.labelled import Labelled
+    from spacy_pii.gold.reading import read_gold, relabel
     from spacy_pii.labels import CLASSES, check_labels
 
     documents = read_gold(gold, pairs)

@@ -40,7 +40,7 @@ def file_options(
     on_error: Annotated[OnError, Option(help="Stop at a broken record or file, or leave it out.")] = OnError.stop,
     workers: Annotated[int, Option(min=1, max=256, help="Processes to work in. The order stays.")] = 1,
 ) -> Settings:
-    from spacy_pii.batch.fields import Fields
+    from spacy_pii.detect.fields.roles import Fields
 
     pairs = [item.rpartition("=") for item in known_field or ()]
     if not all(name and label for name, _, label in pairs):

@@ -29,7 +29,7 @@ def restore(
     """Put the originals back in place of a vault's surrogates."""
     from spacy_pii.batch.job import Job
     from spacy_pii.batch.restoring import restored
-    from spacy_pii.engine.restorer import Restorer
+    from spacy_pii.restoring.restorer import Restorer
 
     if path and path.is_dir():
         raise InputError(f"{path} is a folder. Restore one file at a time.")

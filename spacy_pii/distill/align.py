@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 
-from spacy_pii.formats.labelled import IGNORE, Mark
+from spacy_pii.gold.labelled import IGNORE, Mark
 
 _RUN = re.compile(r"(?:[^\W\d_][\u0300-\u036f]*)+|\d+")
 _SIMILAR = 0.85

@@ -11,8 +11,8 @@ from spacy_pii.distill.guideline import Guideline
 from spacy_pii.distill.store import Answer, Passage, Store
 from spacy_pii.distill.teacher import Teacher, Unanswered
 from spacy_pii.errors import InputError
-from spacy_pii.formats.labelled import Labelled
-from spacy_pii.languages import REGIONS
+from spacy_pii.gold.labelled import Labelled
+from spacy_pii.lang import REGIONS
 
 # So many passages in a row without an answer mean that the server is at fault, and not a passage.
 _GIVE_UP = 8

@@ -15,7 +15,7 @@ from spacy_pii.formats.records import Record
 from spacy_pii.formats.sources import Source, list_sources
 from spacy_pii.formats.tables import read_table
 from spacy_pii.formats.text import read_text
-from spacy_pii.languages import parse_lang
+from spacy_pii.lang import parse_lang
 
 _LEAST_WORDS = 3
 

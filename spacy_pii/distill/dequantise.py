@@ -9,9 +9,9 @@ import torch
 from onnx.numpy_helper import to_array
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
+from spacy_pii.detect.ner.exported import ExportedModel
 from spacy_pii.distill.weights import Linear, save_head
 from spacy_pii.errors import InputError
-from spacy_pii.ner.exported import ExportedModel
 
 
 class _Weights:

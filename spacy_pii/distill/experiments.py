@@ -19,7 +19,7 @@ from spacy_pii.distill.export import export
 from spacy_pii.distill.mixture import Weight
 from spacy_pii.distill.scoring import Scores, score_export
 from spacy_pii.distill.split import HEADINGS, lot
-from spacy_pii.formats.labelled import read_jsonl
+from spacy_pii.gold.labelled import read_jsonl
 
 _WIDTH = "components.pii_tagger.model.hidden_width"
 _RATE = "training.optimizer.learn_rate.initial_rate"

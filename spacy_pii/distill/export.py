@@ -12,8 +12,8 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from thinc.api import to_numpy
 
+from spacy_pii.detect.ner.exported import FORMAT
 from spacy_pii.distill.encoder import check_architecture
-from spacy_pii.ner.exported import FORMAT
 from spacy_pii.pipeline.network import first_position
 from spacy_pii.pipeline.tagger import Tagger
 

@@ -9,7 +9,7 @@ from spacy_pii.distill.split import Texts, refuse_test_examples
 from spacy_pii.distill.store import Passage, Store
 from spacy_pii.distill.teacher import Teacher
 from spacy_pii.errors import InputError
-from spacy_pii.formats.labelled import Labelled
+from spacy_pii.gold.labelled import Labelled
 
 
 def fair_gold(gold: Sequence[Labelled], test: Sequence[Labelled], guidelines: Sequence[Guideline]) -> list[Labelled]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from spacy_pii.errors import InputError
-from spacy_pii.formats.labelled import Labelled, Mark
+from spacy_pii.gold.labelled import Labelled, Mark
 from spacy_pii.labels import CLASSES
 
 MIN_WORDS, MAX_WORDS = 20, 150

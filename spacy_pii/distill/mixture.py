@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from spacy_pii.detect.ner.windows import Splitter
 from spacy_pii.distill.conventions import conform, passages
 from spacy_pii.distill.noise import add_noise, refill
 from spacy_pii.distill.values import Values
 from spacy_pii.errors import InputError
-from spacy_pii.formats.labelled import Labelled
-from spacy_pii.ner.windows import Splitter
+from spacy_pii.gold.labelled import Labelled
 
 _MOST_COPIES = 100
 

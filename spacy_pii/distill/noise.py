@@ -6,7 +6,7 @@ from dataclasses import replace
 from random import Random
 
 from spacy_pii.distill.values import Values
-from spacy_pii.formats.labelled import Labelled, Mark
+from spacy_pii.gold.labelled import Labelled, Mark
 
 
 def rewrite(passage: Labelled, change: Callable[[str, str | None], str]) -> Labelled:

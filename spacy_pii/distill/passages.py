@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
-from spacy_pii.languages import REGIONS
+from spacy_pii.lang import REGIONS
 
 MIN_WORDS, MAX_WORDS, MAX_CHARACTERS = 20, 150, 1500
 

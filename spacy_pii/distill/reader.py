@@ -7,8 +7,8 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import registry
 
-from spacy_pii.formats.docbin import to_doc
-from spacy_pii.formats.labelled import read_jsonl
+from spacy_pii.gold.docbin import to_doc
+from spacy_pii.gold.labelled import read_jsonl
 
 
 @registry.readers("spacy_pii.jsonl.v1")

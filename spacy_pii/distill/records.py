@@ -7,7 +7,7 @@ from random import Random
 
 from spacy_pii.distill.markup import parse
 from spacy_pii.distill.values import Values
-from spacy_pii.formats.labelled import Labelled
+from spacy_pii.gold.labelled import Labelled
 from spacy_pii.labels import CLASSES
 
 Fields = list[tuple[str, str]]

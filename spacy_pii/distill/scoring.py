@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from spacy_pii.detect.detector import Detection, resolve
 from spacy_pii.distill.conventions import excerpt
 from spacy_pii.distill.passages import cut, guess_language
-from spacy_pii.engine.detection import Detection, resolve
 from spacy_pii.errors import SettingError
-from spacy_pii.formats.labelled import IGNORE, Labelled
+from spacy_pii.gold.labelled import IGNORE, Labelled
 from spacy_pii.labels import CLASSES
-from spacy_pii.languages import parse_lang
+from spacy_pii.lang import parse_lang
 from spacy_pii.metrics.counting import Counts, count
 from spacy_pii.metrics.scores import summarise
 from spacy_pii.metrics.table import columns, score

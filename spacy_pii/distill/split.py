@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from spacy_pii.distill.passages import PARAGRAPH, plain
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.formats.labelled import Labelled
+from spacy_pii.gold.labelled import Labelled
 
 #: The sets that can supply dev and test data, and what a score on each one means.
 HEADINGS = {

@@ -12,6 +12,8 @@ from typing import Any
 from spacy.util import load_config
 from weasel.util import get_checksum
 
+from spacy_pii.detect.ner.exported import BUNDLED, ExportedModel
+from spacy_pii.detect.ner.windows import Splitter
 from spacy_pii.distill import split as splitting
 from spacy_pii.distill.annotate import labelled
 from spacy_pii.distill.encoder import prepare_encoder
@@ -23,11 +25,9 @@ from spacy_pii.distill.store import MODEL_WRITTEN, USER, Answer, Passage, Store
 from spacy_pii.distill.values import Values
 from spacy_pii.distill.weights import head_labels, unpack_checkpoint
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.formats.docbin import write_docbin
-from spacy_pii.formats.labelled import IGNORE, Labelled, read_jsonl, write_jsonl
+from spacy_pii.gold.docbin import write_docbin
+from spacy_pii.gold.labelled import IGNORE, Labelled, read_jsonl, write_jsonl
 from spacy_pii.labels import CLASSES, check_name
-from spacy_pii.ner.exported import BUNDLED, ExportedModel
-from spacy_pii.ner.windows import Splitter
 
 FORMAT = 1
 

@@ -11,7 +11,7 @@ import sqlalchemy as sql
 from sqlalchemy.exc import ArgumentError, OperationalError, SQLAlchemyError
 
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.formats.labelled import Mark
+from spacy_pii.gold.labelled import Mark
 
 FORMAT = 1
 

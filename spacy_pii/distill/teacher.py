@@ -12,7 +12,7 @@ from spacy_pii.distill.align import align
 from spacy_pii.distill.guideline import Prompt
 from spacy_pii.distill.store import Answer, Passage
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.formats.labelled import Mark
+from spacy_pii.gold.labelled import Mark
 
 RETRIES = 6
 

@@ -11,7 +11,7 @@ from random import Random
 from babel.dates import format_date
 from faker import Faker
 
-from spacy_pii.formats.labelled import Labelled
+from spacy_pii.gold.labelled import Labelled
 
 _HOME = {
     "en": ("en_US", "en_US", "en_GB", "en_IE", "en_IN", "en_NZ", "en_CA", "en_AU"),

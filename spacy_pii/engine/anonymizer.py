@@ -5,17 +5,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from spacy_pii.detect.detector import DETECTORS, Detection, Values, resolve
 from spacy_pii.engine.conversation import Conversation
-from spacy_pii.engine.detection import DETECTORS, Detection, Values, resolve
 from spacy_pii.engine.replacement import Replacement, warn_if_random
-from spacy_pii.engine.result import Result
-from spacy_pii.engine.terms import by_label, strings
 from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding, merge
 from spacy_pii.keys import resolve_key
-from spacy_pii.languages import Lang, parse_lang
-from spacy_pii.policy import ModeSetting, PolicySetting, read_policy
-from spacy_pii.rules import Rule
+from spacy_pii.lang import Lang, parse_lang
+from spacy_pii.policy import ModeSetting
+from spacy_pii.restoring.result import Result
+from spacy_pii.settings.lists import by_label, strings
+from spacy_pii.settings.policy import PolicySetting, read_policy
+from spacy_pii.settings.rule import Rule
 from spacy_pii.vault.store import Vault, checked_id
 
 __all__ = ["Anonymizer", "Result"]

@@ -4,15 +4,15 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from spacy_pii.engine.entries import Listed
-from spacy_pii.engine.matching import scan
-from spacy_pii.engine.result import Result
 from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding
+from spacy_pii.lang.tables import words
 from spacy_pii.policy.modes import Tags, identity
+from spacy_pii.restoring.entries import Listed
+from spacy_pii.restoring.matching import scan
+from spacy_pii.restoring.result import Result
 from spacy_pii.surrogates import Standing
-from spacy_pii.surrogates.escapes import plain
-from spacy_pii.surrogates.tables import words
+from spacy_pii.text.escapes import plain
 from spacy_pii.vault.entries import words_of
 
 

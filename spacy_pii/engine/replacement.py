@@ -7,13 +7,14 @@ from contextlib import nullcontext
 from typing import Any
 
 from spacy_pii.engine.conversation import Conversation, spellings
-from spacy_pii.engine.entries import entries_of
-from spacy_pii.engine.result import Result, Trail, as_results
 from spacy_pii.findings import Finding, cut, splice
 from spacy_pii.keys import Key
-from spacy_pii.languages import Lang, parse_lang
-from spacy_pii.policy import Chooser, ModeSetting, Policy, modes
+from spacy_pii.lang import Lang, parse_lang
+from spacy_pii.policy import Chooser, ModeSetting, modes
 from spacy_pii.policy.keeping import Surroundings
+from spacy_pii.restoring.entries import entries_of
+from spacy_pii.restoring.result import Result, Trail, as_results
+from spacy_pii.settings.policy import Policy
 from spacy_pii.surrogates import DATE_SHIFT, Assignment, Context, Standing, draw_with
 from spacy_pii.vault.store import Partition, Vault, checked_id
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from spacy_pii.formats.labelled import Labelled
+from spacy_pii.gold.labelled import Labelled
 from spacy_pii.metrics.words import GoldWords, Verdict
 
 SHOWN = 15

@@ -9,7 +9,7 @@ from typing import Any
 from spacy_pii.evaluation.bootstrap import RESAMPLES, interval, resample
 from spacy_pii.evaluation.mistakes import Mistakes
 from spacy_pii.evaluation.systems import System
-from spacy_pii.formats.labelled import Labelled, Mark
+from spacy_pii.gold.labelled import Labelled, Mark
 from spacy_pii.labels import CLASSES, IGNORE
 from spacy_pii.metrics.confusion import Confusion, check_beta, ratio
 from spacy_pii.metrics.counting import Counts, confusion_of, count

@@ -8,13 +8,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from spacy_pii.engine.detection import Detection, resolve
+from spacy_pii.detect.detector import Detection, resolve
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.findings import Finding
-from spacy_pii.formats.gold import LabelMap, is_json, read_gold, relabel
-from spacy_pii.formats.labelled import Labelled, Mark, fields_of, json_records, parse_marks
+from spacy_pii.gold.labelled import Labelled, Mark, fields_of, json_records, parse_marks
+from spacy_pii.gold.reading import LabelMap, is_json, read_gold, relabel
 from spacy_pii.labels import CLASSES
-from spacy_pii.languages import parse_lang
+from spacy_pii.lang import parse_lang
 from spacy_pii.metrics.counting import Edges
 
 THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)

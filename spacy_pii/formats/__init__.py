@@ -1,1 +1,1 @@
-"""Files and labelled data, read and written."""
+"""File formats, read and written back in the same form."""

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from spacy_pii.cells import Cell, Edit, FieldPath, apply_edits
 from spacy_pii.errors import InputError
-from spacy_pii.formats.records import TOO_LONG, Cell, Edit, FieldPath, Record, apply_edits, read_lines
+from spacy_pii.formats.records import TOO_LONG, Record, read_lines
 
 MAX_DEPTH = 100
 #: The most characters in a JSON file, which is read whole.

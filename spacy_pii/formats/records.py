@@ -3,37 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+
+from spacy_pii.cells import Cell, Edit
 
 #: The most characters in one row, or one line of JSON Lines.
 MAX_RECORD = 5_000_000
 TOO_LONG = f"the record is longer than the limit of {MAX_RECORD:,} characters"
 
-#: A column's name, or the keys and array positions that lead to a JSON value.
-FieldPath = tuple[str | int, ...]
 
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
-
-
-class Edit(NamedTuple):
-    """What takes the place of a stretch of text."""
-
-    start: int
-    end: int
-    new: str
-
-
-class Cell(NamedTuple):
-    """A value, a name (a header or a key), or a cell above the header.
-
-    `start` and `end` are its place in the record's raw text, with its quotes. `text` is what it says.
-    """
-
-    start: int
-    end: int
-    text: str
-    path: FieldPath
-    kind: Literal["value", "name", "title"] = "value"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,20 +30,6 @@ class Record:
     delimiter: str | None = None
     is_data: bool = True
     fault: str | None = None
-
-
-def apply_edits(text: str, edits: Iterable[Edit]) -> str:
-    """Make edits, in any order. One that lies inside another is void.
-
-    >>> apply_edits("a,b,c", [Edit(2, 3, "B"), Edit(1, 3, ""), Edit(4, 5, "C")])
-    'a,C'
-    """
-    pieces, position = [], 0
-    for edit in sorted(edits, key=lambda edit: (edit.start, -edit.end, edit.new)):
-        if edit.start >= position:
-            pieces += [text[position : edit.start], edit.new]
-            position = edit.end
-    return "".join([*pieces, text[position:]])
 
 
 def read_lines(chunks: Iterable[str]) -> Iterator[str | None]:

@@ -10,8 +10,9 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
+from spacy_pii.cells import Cell, Edit, FieldPath, apply_edits
 from spacy_pii.errors import InputError
-from spacy_pii.formats.records import MAX_RECORD, TOO_LONG, Cell, Edit, FieldPath, Record, apply_edits, read_lines
+from spacy_pii.formats.records import MAX_RECORD, TOO_LONG, Record, read_lines
 
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _SAMPLE_LINES = 200

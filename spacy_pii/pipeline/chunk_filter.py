@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_pii.engine.detection import resolve
+from spacy_pii.detect.detector import resolve
 from spacy_pii.errors import SettingError
 from spacy_pii.findings import Finding
 from spacy_pii.pipeline import state

@@ -15,11 +15,11 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.util import filter_spans
 
-from spacy_pii.engine.detection import Detection, resolve
+from spacy_pii.detect.detector import Detection, resolve
+from spacy_pii.detect.ner.exported import FILES
 from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding
-from spacy_pii.languages import Lang, parse_lang
-from spacy_pii.ner.exported import FILES
+from spacy_pii.lang import Lang, parse_lang
 from spacy_pii.pipeline import state
 
 FORMAT = 1

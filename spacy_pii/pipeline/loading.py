@@ -12,9 +12,9 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.languages import parse_lang
+from spacy_pii.lang import parse_lang
 from spacy_pii.pipeline.surrogate import given_key
-from spacy_pii.rules import parse_rules, rule_to_dict
+from spacy_pii.settings.rule import parse_rules, rule_to_dict
 
 _LONGEST_SPLIT = 80
 

@@ -11,7 +11,7 @@ from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding
 
 if TYPE_CHECKING:  # every ``Language()`` imports this module, so the engine is imported only when it is needed
-    from spacy_pii.engine.result import Result
+    from spacy_pii.restoring.result import Result
 
 FORMAT = 1
 INPUTS = ("lang", "subject", "tenant", "known")
@@ -80,7 +80,7 @@ def result(doc: Doc) -> "Result | None":
 
 
 def _result(text: str, rows: Iterable[Any], original: str, trail: Any) -> "Result":
-    from spacy_pii.engine.result import Result, Trail
+    from spacy_pii.restoring.result import Result, Trail
 
     return Result(text, [Finding(*row) for row in rows], original, Trail.from_row(trail))
 
@@ -91,7 +91,7 @@ def _earlier(doc: Doc) -> "list[Result] | None":
 
 
 def _set_earlier(doc: Doc, turns: Any) -> None:
-    from spacy_pii.engine.result import as_results
+    from spacy_pii.restoring.result import as_results
 
     rows = [(r.text, [_row(f) for f in r.findings], r.original, r._trail.to_row()) for r in as_results(turns)]
     doc.user_data["pii_earlier"] = None if turns is None else rows

@@ -9,16 +9,16 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_pii.engine.detection import resolve
+from spacy_pii.detect.detector import resolve
 from spacy_pii.engine.replacement import Replacement, warn_if_random
-from spacy_pii.engine.terms import strings
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.findings import Finding
 from spacy_pii.keys import Key, resolve_key
 from spacy_pii.labels import CLASSES, check_labels, check_name
 from spacy_pii.pipeline import state
 from spacy_pii.pipeline.component import DetectorPipe
-from spacy_pii.policy import read_policy
+from spacy_pii.settings.lists import strings
+from spacy_pii.settings.policy import read_policy
 
 #: How `load` hands over its key. A factory's settings end up in the config, so the key cannot be one.
 given_key: ContextVar[str | None] = ContextVar("given_key", default=None)

@@ -12,15 +12,15 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, to_numpy
 
-from spacy_pii.engine.detection import resolve
+from spacy_pii.detect.detector import resolve
+from spacy_pii.detect.ner import iob
+from spacy_pii.detect.ner.detector import find
+from spacy_pii.detect.ner.windows import Splitter
 from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding, in_parts
-from spacy_pii.folding import fold
-from spacy_pii.ner import iob
-from spacy_pii.ner.detector import find
-from spacy_pii.ner.windows import Splitter
 from spacy_pii.pipeline import state
 from spacy_pii.pipeline.focal import Floats, focal_loss, softmax
+from spacy_pii.text.folding import fold
 
 # Where a set does not mark a label, this share of the plain loss still counts against predicting it.
 # Without it, a label that no set of some language marks would cost nothing there.

@@ -3,12 +3,13 @@
 import re
 from datetime import date
 
-from spacy_pii.folding import fold
-from spacy_pii.languages import Lang
-from spacy_pii.surrogates.date_reading import read, tokenise
-from spacy_pii.surrogates.escapes import plain
-from spacy_pii.surrogates.numbers import read_spelled, spelled_pattern
-from spacy_pii.surrogates.tables import WORD, normalise, words
+from spacy_pii.lang import Lang
+from spacy_pii.lang.tables import words
+from spacy_pii.text.dates import read, tokenise
+from spacy_pii.text.escapes import plain
+from spacy_pii.text.folding import fold
+from spacy_pii.text.numbers import read_spelled, spelled_pattern
+from spacy_pii.text.words import WORD, normalise
 
 _DIGITS = r"\d+(?:[.,]\d(?!\d))?"
 _HUNDRED = re.compile(r"(?i)hundred|hundert|honderd|hundra|centena|\b(?:cent|cien|ciento)\b")
@@ -30,7 +31,7 @@ _SHORT_UNIT = re.compile(r"(?i)[ -]?(?:days?|weeks?|wks?|months?|mos?|tage?|woch
 def years(value: str, after: str, lang: Lang) -> float | None:
     """The highest age that a value may mean, given the text `after` it; None if it cannot be read.
 
-    >>> from spacy_pii.languages import parse_lang
+    >>> from spacy_pii.lang.tags import parse_lang
     >>> [years(*age, parse_lang("en")) for age in [("ninety-four", ""), ("96", " days"), ("elderly", "")]]
     [94, 8.0, None]
     """
@@ -58,7 +59,7 @@ def grouped(value: str, limit: int, lang: Lang) -> str:
 def capped(value: str, lang: Lang, today: date, limit: int) -> str:
     """A birth date of the same length, in the year that is `limit` years before `today` if it was earlier.
 
-    >>> from spacy_pii.languages import parse_lang
+    >>> from spacy_pii.lang.tags import parse_lang
     >>> capped("3 May 1921", parse_lang("en"), date(2025, 1, 1), 90)
     '3 May 1935'
     """

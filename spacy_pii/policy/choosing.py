@@ -5,11 +5,11 @@ from datetime import date, timedelta
 
 from spacy_pii.findings import Finding
 from spacy_pii.labels import CLASSES, check_labels, check_name
-from spacy_pii.languages import Lang
+from spacy_pii.lang import Lang
 from spacy_pii.policy import ages
 from spacy_pii.policy.keeping import KEEPERS, Surroundings
 from spacy_pii.policy.modes import Mode, resolve_mode
-from spacy_pii.policy.reading import Policy, by_target
+from spacy_pii.settings.policy import Policy, by_target
 
 ModeSetting = Mode | Mapping[str, Mode] | None
 

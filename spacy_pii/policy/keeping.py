@@ -5,15 +5,16 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from spacy_pii.detect.rules.cues import cue_before
 from spacy_pii.findings import Finding, is_guess
-from spacy_pii.languages import Lang
-from spacy_pii.policy.fame import is_country, is_well_known
+from spacy_pii.lang import Lang
+from spacy_pii.lang.tables import words
 from spacy_pii.policy.modes import identity
 from spacy_pii.policy.urls import is_public
-from spacy_pii.rules.cues import cue_before
-from spacy_pii.surrogates.date_reading import tokenise
-from spacy_pii.surrogates.escapes import plain
-from spacy_pii.surrogates.tables import WORD, normalise, words
+from spacy_pii.policy.well_known import is_country, is_well_known
+from spacy_pii.text.dates import tokenise
+from spacy_pii.text.escapes import plain
+from spacy_pii.text.words import WORD, normalise
 
 _BIRTH_AFTER = re.compile(r"(?i)[ (]{1,3}(?:\w+ ){0,3}(?:geboren|birthday|birth ?date|date of birth|dob)\b")
 _BIRTH_BEFORE = re.compile(

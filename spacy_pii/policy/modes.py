@@ -7,8 +7,8 @@ from typing import TypeVar
 from spacy_pii.errors import SettingError
 from spacy_pii.findings import Finding
 from spacy_pii.keys import Key
-from spacy_pii.surrogates.escapes import plain
-from spacy_pii.surrogates.tables import normalise
+from spacy_pii.text.escapes import plain
+from spacy_pii.text.words import normalise
 
 BUILT_IN = ("surrogate", "tag", "mask", "hash", "keep")
 TAG = re.compile(r"<([A-Z][A-Z0-9_]*)_([1-9]\d{0,8})>")

@@ -5,10 +5,10 @@ from collections.abc import Collection
 from itertools import pairwise
 from urllib.parse import parse_qsl, urlsplit
 
-from spacy_pii.languages import Lang
-from spacy_pii.policy.fame import brands
-from spacy_pii.surrogates.names import lexicon
-from spacy_pii.surrogates.tables import normalise
+from spacy_pii.lang import Lang
+from spacy_pii.lang.names import lexicon
+from spacy_pii.policy.well_known import brands
+from spacy_pii.text.words import normalise
 
 # Where the path, or the first part of the host, is an account or a private link.
 _PERSONAL_HOSTS = re.compile(
@@ -33,7 +33,7 @@ _WORDY = re.compile(r"(?:[A-Z]?[a-z]{2,20}){1,4}\d?|[A-Z]{2,6}\d?|[A-Za-z]\d{0,2
 def is_public(url: str, name_parts: Collection[str], lang: Lang) -> bool:
     """Whether a URL has no account, name, id or token in it.
 
-    >>> from spacy_pii.languages import parse_lang
+    >>> from spacy_pii.lang.tags import parse_lang
     >>> urls = ["https://docs.python.org/3/library/re.html", "shop.net/orders/88213", "github.com/moyelaran"]
     >>> [is_public(url, (), parse_lang("en")) for url in urls]
     [True, False, False]

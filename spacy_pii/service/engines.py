@@ -7,12 +7,12 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Request
 
+from spacy_pii.detect.detector import Detection
 from spacy_pii.engine.anonymizer import Anonymizer
-from spacy_pii.engine.detection import Detection
 from spacy_pii.engine.replacement import warn_if_random
 from spacy_pii.keys import resolve_key
-from spacy_pii.languages import parse_lang
-from spacy_pii.policy.reading import by_target
+from spacy_pii.lang import parse_lang
+from spacy_pii.settings.policy import by_target
 
 
 class Engines:

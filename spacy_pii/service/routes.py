@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request
 
-from spacy_pii.engine.restorer import Restorer
 from spacy_pii.errors import PiiError, SettingError
 from spacy_pii.findings import Finding
-from spacy_pii.languages import REGIONS
+from spacy_pii.lang import REGIONS
 from spacy_pii.policy.modes import BUILT_IN
+from spacy_pii.restoring.restorer import Restorer
 from spacy_pii.service import schemas
 from spacy_pii.service.access import Tenant, unauthorized
 from spacy_pii.service.engines import Engine

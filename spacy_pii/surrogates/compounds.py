@@ -3,7 +3,8 @@
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from spacy_pii.surrogates.tables import normalise, words
+from spacy_pii.lang.tables import words
+from spacy_pii.text.words import normalise
 
 _MIN_FRONT = 3
 _MAX_LETTERS = 50

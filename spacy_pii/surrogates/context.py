@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from spacy_pii.errors import SettingError
 from spacy_pii.keys import Key
-from spacy_pii.languages import Lang
+from spacy_pii.lang import Lang
 from spacy_pii.surrogates.providers import check_provider
 
 SCHEMES = (1,)

@@ -5,13 +5,15 @@ from datetime import date, timedelta
 from functools import cache, cached_property
 
 from spacy_pii.keys import Key
+from spacy_pii.lang.tables import table, words
 from spacy_pii.surrogates.context import Context
-from spacy_pii.surrogates.date_reading import FIRST_SPELLED_YEAR, Reading, Token, read, tokenise
 from spacy_pii.surrogates.names import Names
-from spacy_pii.surrogates.numbers import like_word, read_spelled, spelled_pattern
+from spacy_pii.surrogates.numbers import like_word
 from spacy_pii.surrogates.plain_words import GAP, close_gaps, sift
 from spacy_pii.surrogates.shapes import permute, reshape
-from spacy_pii.surrogates.tables import normalise, table, words
+from spacy_pii.text.dates import FIRST_SPELLED_YEAR, Reading, Token, read, tokenise
+from spacy_pii.text.numbers import read_spelled, spelled_pattern
+from spacy_pii.text.words import normalise
 
 _LONG_WORD = re.compile(r"[^\W\d_]{3}")
 

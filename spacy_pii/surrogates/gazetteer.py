@@ -2,9 +2,10 @@
 
 from functools import cache
 
-from spacy_pii.languages import REGIONS, Lang
-from spacy_pii.surrogates.picking import Picker
-from spacy_pii.surrogates.tables import entries, in_case_of, normalise, pool, table
+from spacy_pii.lang import REGIONS, Lang
+from spacy_pii.lang.tables import entries, pool, table
+from spacy_pii.surrogates.pools import Picker
+from spacy_pii.text.words import in_case_of, normalise
 
 
 @cache

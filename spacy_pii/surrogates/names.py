@@ -2,52 +2,18 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cache
 
-from spacy_pii.languages import Lang
-from spacy_pii.surrogates.picking import Picker
+from spacy_pii.lang import Lang
+from spacy_pii.lang.names import Lexicon, lexicon
+from spacy_pii.lang.tables import words
+from spacy_pii.surrogates.pools import Picker
 from spacy_pii.surrogates.shapes import LETTERS, permute, reshape
-from spacy_pii.surrogates.tables import WORD, in_case_of, normalise, table, words
+from spacy_pii.text.words import WORD, in_case_of, normalise
 
 _TOKEN = re.compile(rf"{WORD}|\d+")
 _AFFIXES = re.compile(r"([dl]['´](?=..))?(.+?)(['´][sS])?")
 _MAX_PARTS = 6  # of one name that are linked to its initials
 _MAX_JOINED = 40  # letters in a word that may be several parts run together
-
-
-@dataclass(frozen=True, slots=True)
-class Lexicon:
-    """A locale's pools by role, and the role of each name that is not simply a surname."""
-
-    pools: dict[str, tuple[str, ...]]
-    roles: dict[str, str]
-    surnames: frozenset[str]
-
-    def role(self, normal: str) -> str:
-        """It depends on the name alone, not on its place: only so is a lone name the same as in the full one."""
-        return self.roles.get(normal) or _given_names().get(normal, "surname")
-
-    def has(self, normal: str) -> bool:
-        """Whether this is a known name."""
-        return normal in self.surnames or self.role(normal) != "surname"
-
-
-def _by_name(groups: dict[str, str]) -> dict[str, str]:
-    return {name: role for role, names in groups.items() for name in names.split()}
-
-
-@cache
-def _given_names() -> dict[str, str]:
-    return _by_name(table("given_names.json"))
-
-
-@cache
-def lexicon(locale: Lang) -> Lexicon:
-    """The names of a locale."""
-    data = table(f"names_{locale}.json")
-    pools = {role: tuple(names.split()) for role, names in data["pools"].items()}
-    return Lexicon(pools, _by_name(data["roles"]), frozenset(data["surnames"].split()))
 
 
 #: A piece of a name: what it is (part, initial, number or kept), its text, and its normal form.

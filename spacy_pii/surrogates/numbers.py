@@ -1,53 +1,23 @@
 """Ages, amounts of money and phone numbers, in digits or in words."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from functools import cache, partial
 
 from spacy_pii.keys import Key
+from spacy_pii.lang.tables import table, words
 from spacy_pii.surrogates.names import Names
 from spacy_pii.surrogates.plain_words import close_gaps, sift
 from spacy_pii.surrogates.shapes import DIGITS, MAX_SYMBOLS, NONZERO, lay_out, permute, reshape
-from spacy_pii.surrogates.tables import normalise, table, words
+from spacy_pii.text.numbers import read_spelled, spelled_pattern
+from spacy_pii.text.words import normalise
 
 _LOCAL_DIGITS = 7
 _ADULT = 18
 _AGE = r"\d+(?:[.,]\d(?!\d)|(?<=0)'?s\b)?"
 _AMOUNT = r"\d+(?:[.,']\d+| \d{3}(?!\d))*"
 _ONE = re.compile(r"(?i)^(?:(?:a|eine?|un[ae]?|een|en|ett) |(?:ein|ett)(?=hund|tau?sen|tusen))")
-#: In these languages a number is one word with its hundreds and thousands, and with an age's unit.
-_JOINED = {
-    "de": (("hundert", "tausend", "hundertund", "tausendund"), r"hundert|tausend|(?:(?<=te)[mnr]|-?jährig[emnrs]*)\b"),
-    "nl": (("honderd", "duizend"), r"honderd|duizend|jarige?\b"),
-    "sv": (("hundra", "tusen"), r"hundra|tusen|åri(?:g[ae]?|ng)\b"),
-}
 _PHONE = r"\d(?:[\W_]{0,4}\d)*"
-
-
-@cache
-def _spelled(code: str) -> tuple[str, dict[str, tuple[int, list[str]]]]:
-    """A pattern for a language's numbers in words, and for each its value and the series that it is from."""
-    meanings, spellings = {}, set()
-    for series in table("numbers.json")[code].values():
-        for number, word in enumerate(series):
-            if word:
-                meanings[normalise(word)] = number, series
-                spellings |= {word, unicodedata.normalize("NFD", word).encode("ascii", "ignore").decode()}
-    choices = "|".join(re.sub("[- ]", "[- ]", word) for word in sorted(spellings, key=lambda w: (-len(w), w)))
-    before, after = _JOINED.get(code, ((), r"\b"))
-    start = "|".join([r"(?<![^\W\d_])", *(f"(?<={word})" for word in before)])
-    return rf"(?i:(?:{start})(?:{choices})(?=\b|{after}))", meanings
-
-
-def spelled_pattern(code: str) -> str:
-    """A regular expression for 0 to 99 and first to thirty-first in a language."""
-    return _spelled(code)[0]
-
-
-def read_spelled(word: str, code: str) -> tuple[int, list[str]] | None:
-    """The value of a number in words, and the words for all numbers of its sort."""
-    return _spelled(code)[1].get(normalise(word))
 
 
 def like_word(original: str, new: str) -> str:

@@ -2,14 +2,14 @@
 
 import ipaddress
 import re
-from functools import cache
 
 from spacy_pii.keys import Key
+from spacy_pii.lang.tables import words
 from spacy_pii.surrogates.identifiers import identifier
 from spacy_pii.surrogates.names import Names
-from spacy_pii.surrogates.picking import Picker
+from spacy_pii.surrogates.pools import Picker
 from spacy_pii.surrogates.shapes import LETTERS, compact, permute, reshape, scramble
-from spacy_pii.surrogates.tables import words
+from spacy_pii.text.emails import is_role_mailbox, spelled_dots, split_email
 
 _RESERVED = ("com", "org", "net")  # under "example", by RFC 2606
 _SCHEMES = r"https?|s?ftps?|wss?|ssh|git|smb|ldaps?|amqps?|postgres(?:ql)?|mysql|mongodb(?:\+srv)?|rediss?|s3|gs"
@@ -29,31 +29,6 @@ _KEY_PREFIX = re.compile(
 )
 
 
-def split_email(value: str) -> tuple[str, str, str]:
-    """The mailbox, the @ as it is written, and the domain."""
-    if "@" in value:
-        return value.rpartition("@")
-    for word in re.finditer(r"(?<=[\s(\[{])[^\W\d_]+(?=[\s)\]}])", value):
-        if word[0].lower() in words("at"):
-            return value[: word.start()], word[0], value[word.end() :]
-    return value, "", ""
-
-
-def _is_role(mailbox: str) -> bool:
-    return words("mailboxes").issuperset(re.split(r"[-._]", mailbox.lower()))
-
-
-def personal_words(value: str) -> str:
-    """The part of an e-mail address that may hold a name."""
-    mailbox = split_email(value)[0].removeprefix("mailto:")
-    return "" if _is_role(mailbox) else _spelled_dots().sub(".", mailbox)
-
-
-@cache
-def _spelled_dots() -> re.Pattern[str]:
-    return re.compile(rf"([ (\[{{]{{1,3}}(?:{'|'.join(sorted(words('dot')))})[ )\]}}]{{1,3}})", re.IGNORECASE)
-
-
 class Online:
     """The addresses of one document. Each domain becomes its own subdomain of a reserved one."""
 
@@ -64,12 +39,14 @@ class Online:
         """The names in the mailbox change as they do elsewhere. A mailbox such as "info" names nobody, and stays."""
         mailbox, at, domain = split_email(value)
         if at == "@" and not (":" in mailbox or " " in value):
-            return f"{mailbox if _is_role(mailbox) else self._names.handle(mailbox)}@{self._domain_in(domain, '.')}"
+            return (
+                f"{mailbox if is_role_mailbox(mailbox) else self._names.handle(mailbox)}@{self._domain_in(domain, '.')}"
+            )
         scheme = "mailto:" if mailbox.startswith("mailto:") else ""
-        pieces = _spelled_dots().split(mailbox.removeprefix(scheme))
+        pieces = spelled_dots().split(mailbox.removeprefix(scheme))
         pieces[::2] = map(self._names.handle, pieces[::2])
-        dot = _spelled_dots().search(domain)
-        return scheme + "".join(pieces) + at + self._domain_in(_spelled_dots().sub(".", domain), dot[0] if dot else ".")
+        dot = spelled_dots().search(domain)
+        return scheme + "".join(pieces) + at + self._domain_in(spelled_dots().sub(".", domain), dot[0] if dot else ".")
 
     def _domain_in(self, text: str, dot: str) -> str:
         match = re.search(r"[^\W_](?:[\w.-]*[^\W_])?", text)

@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from spacy_pii.languages import Lang
+from spacy_pii.lang import Lang
+from spacy_pii.lang.tables import pool, table, words
 from spacy_pii.surrogates.compounds import Compound, compound
 from spacy_pii.surrogates.gazetteer import Gazetteer
 from spacy_pii.surrogates.names import Names
-from spacy_pii.surrogates.picking import Picker
+from spacy_pii.surrogates.pools import Picker
 from spacy_pii.surrogates.shapes import DIGITS, alphabets_of, compact, lay_out, permute, reshape
-from spacy_pii.surrogates.tables import WORD, in_case_of, normalise, pool, table, words
+from spacy_pii.text.words import WORD, in_case_of, normalise
 
 _TOKEN = re.compile(rf"\d+(?:(?:st|nd|rd|th)\b|[ºª])?|(?:[^\W\d_]\.){{2,}}|[dlDL]'|{WORD}")
 _WITHIN_NAME = re.compile(r"\.? ?|-|(?<=') ?")

@@ -7,8 +7,9 @@ finding took in, so it cannot stay, but it is more likely an ordinary word, so i
 import re
 from collections.abc import Callable
 
+from spacy_pii.lang.tables import words
 from spacy_pii.surrogates.names import Names
-from spacy_pii.surrogates.tables import WORD, normalise, words
+from spacy_pii.text.words import WORD, normalise
 
 #: Marks where a word was left out, until `close_gaps`. It is no character of any text.
 GAP = "\uffff"

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from spacy_pii.errors import SettingError
-from spacy_pii.languages import Lang
+from spacy_pii.lang import Lang
 
 # A Faker has one random state, so seeding and calling it must not be interleaved. A lock could be held across a fork.
 _local = threading.local()

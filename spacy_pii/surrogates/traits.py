@@ -2,9 +2,10 @@
 
 from functools import cache
 
-from spacy_pii.languages import REGIONS
-from spacy_pii.surrogates.picking import Picker
-from spacy_pii.surrogates.tables import normalise, pool
+from spacy_pii.lang import REGIONS
+from spacy_pii.lang.tables import pool
+from spacy_pii.surrogates.pools import Picker
+from spacy_pii.text.words import normalise
 
 _GROUPS = ("nationalities", "ethnicities", "religions", "politics", "orientations")
 _MAX_INFLECTION = 3

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from spacy_pii.surrogates.tables import normalise
+from spacy_pii.text.words import normalise
 
 TOKEN = re.compile(r"[^\W\d_]+|\d+")
 

@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.keys import Key, resolve_key
 from spacy_pii.surrogates import Assignment
-from spacy_pii.surrogates.escapes import plain
+from spacy_pii.text.escapes import plain
 from spacy_pii.vault.database import Database
 from spacy_pii.vault.entries import Entry, words_of
 

@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from spacy_pii.detect.ner.exported import ExportedModel
 from spacy_pii.distill.conventions import conform
 from spacy_pii.distill.markup import parse, read_corpus
 from spacy_pii.distill.mixture import Weight, mix, read_weights
@@ -11,9 +12,8 @@ from spacy_pii.distill.noise import add_noise, refill
 from spacy_pii.distill.records import records
 from spacy_pii.distill.values import Values
 from spacy_pii.errors import InputError
-from spacy_pii.formats.labelled import Labelled
-from spacy_pii.languages import REGIONS
-from spacy_pii.ner.exported import ExportedModel
+from spacy_pii.gold.labelled import Labelled
+from spacy_pii.lang import REGIONS
 
 ROOT = Path(__file__).parents[2]
 

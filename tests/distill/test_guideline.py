@@ -6,7 +6,7 @@ from spacy_pii.distill.align import align
 from spacy_pii.distill.guideline import read_guideline
 from spacy_pii.errors import InputError
 from spacy_pii.labels import CLASSES
-from spacy_pii.languages import REGIONS
+from spacy_pii.lang import REGIONS
 
 OWN = (
     "Mark these.\n- PERSON: a name.\n- BADGE: a badge.\n\n=== de\n[[Jörg|PERSON]] aus [[Ulm|LOCATION]], [[Z-1|BADGE]]\n"

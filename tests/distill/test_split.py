@@ -4,7 +4,7 @@ import pytest
 
 from spacy_pii.distill.split import split
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.formats.labelled import Labelled, Mark
+from spacy_pii.gold.labelled import Labelled, Mark
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from spacy_pii.distill.steps import store_corpus
 from spacy_pii.distill.store import MODEL_WRITTEN, USER, Answer, Passage, open_store
 from spacy_pii.distill.teacher import Teacher
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.formats.labelled import Mark
+from spacy_pii.gold.labelled import Mark
 
 PASSAGES = [Passage("b.txt", "sv", "Åsa 🙂 '); DROP TABLE --\r\n%s"), Passage("a.txt", "en", "Ask Quillon Vexmoor.")]
 

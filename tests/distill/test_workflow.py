@@ -20,12 +20,12 @@ from spacy.util import load_config
 
 from spacy_pii import Anonymizer
 from spacy_pii.cli import app
+from spacy_pii.detect.ner.exported import ExportedModel
 from spacy_pii.distill import project as template
 from spacy_pii.distill import steps
 from spacy_pii.distill.weights import load_tagger
 from spacy_pii.errors import InputError
-from spacy_pii.formats.gold import read_gold
-from spacy_pii.ner.exported import ExportedModel
+from spacy_pii.gold.reading import read_gold
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -160,7 +160,7 @@ def test_a_known_name_does_not_hide_the_ordinary_word():
 def test_a_guess_does_not_join_two_hits(monkeypatch):
     text = "call312-555-0147,4539102773146622"
     guesses = [Finding(0, 16, "PHONE", source="model"), Finding(4, 33, "CARD", source="model")]
-    monkeypatch.setattr("spacy_pii.ner.exported.ExportedModel.find", lambda *_: guesses)
+    monkeypatch.setattr("spacy_pii.detect.ner.exported.ExportedModel.find", lambda *_: guesses)
     assert found(text, detectors=["rules", "model"]) == [("312-555-0147", "PHONE"), ("4539102773146622", "CARD")]
 
 

@@ -9,7 +9,7 @@ from scipy import stats
 from spacy_pii.errors import InputError
 from spacy_pii.evaluation.report import build_report
 from spacy_pii.evaluation.systems import System, read_predictions, run_detector, run_pipeline
-from spacy_pii.formats.labelled import Labelled, Mark
+from spacy_pii.gold.labelled import Labelled, Mark
 
 
 def word(i, label="PERSON", **details):

@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from spacy_pii.cells import Edit, apply_edits
 from spacy_pii.errors import InputError
 from spacy_pii.formats import json_records
 from spacy_pii.formats.json_records import MAX_DEPTH, read_json, read_json_lines, write_value
-from spacy_pii.formats.records import MAX_RECORD, Edit, apply_edits
+from spacy_pii.formats.records import MAX_RECORD
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=4),

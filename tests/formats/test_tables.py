@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_pii.batch.headers import familiarity
+from spacy_pii.cells import Edit, apply_edits
+from spacy_pii.detect.fields.headers import familiarity
 from spacy_pii.errors import InputError
-from spacy_pii.formats.records import MAX_RECORD, Edit, apply_edits
+from spacy_pii.formats.records import MAX_RECORD
 from spacy_pii.formats.tables import read_table, write_cell
 
 

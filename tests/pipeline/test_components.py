@@ -8,7 +8,7 @@ from spacy.tokens import DocBin, Span
 
 import spacy_pii
 from spacy_pii import Anonymizer, InputError, SettingError
-from spacy_pii.ner.exported import BUNDLED
+from spacy_pii.detect.ner.exported import BUNDLED
 
 KEY = "0123456789abcdef" * 2
 TEXT = "Anna Smith wrote from anna.smith@example.org on 3 May 2021, MRN:12345."

@@ -10,8 +10,8 @@ from spacy.training.loop import create_evaluation_callback
 
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.findings import Finding
-from spacy_pii.formats.docbin import to_doc, write_docbin
-from spacy_pii.formats.labelled import Labelled, Mark
+from spacy_pii.gold.docbin import to_doc, write_docbin
+from spacy_pii.gold.labelled import Labelled, Mark
 from spacy_pii.pipeline import state
 
 GOLD = Labelled("1", "Dr Ann Lee wrote from Oslo as al@fernmail.org", (Mark(0, 10, "PERSON"), Mark(30, 45, "EMAIL")))

@@ -6,11 +6,11 @@ from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
+from spacy_pii.detect.ner.exported import BUNDLED, ExportedModel
 from spacy_pii.distill.export import export
 from spacy_pii.distill.markup import parse
-from spacy_pii.formats.docbin import to_doc
-from spacy_pii.formats.labelled import Labelled
-from spacy_pii.ner.exported import BUNDLED, ExportedModel
+from spacy_pii.gold.docbin import to_doc
+from spacy_pii.gold.labelled import Labelled
 from spacy_pii.pipeline.focal import focal_loss
 
 PASSAGES = [

@@ -2,7 +2,7 @@ import pytest
 
 from spacy_pii.findings import Finding
 from spacy_pii.keys import resolve_key
-from spacy_pii.languages import parse_lang
+from spacy_pii.lang import parse_lang
 from spacy_pii.surrogates import Context, draw_with
 
 KEY = "0123456789abcdef" * 2

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-from spacy_pii.languages import parse_lang
+from spacy_pii.lang import parse_lang
+from spacy_pii.lang.names import lexicon
 from spacy_pii.surrogates import Standing
-from spacy_pii.surrogates.names import lexicon
 
 POOLS = lexicon(parse_lang("en")).pools
 

@@ -3,8 +3,8 @@ import re
 import pytest
 from babel import Locale
 
-from spacy_pii.languages import parse_lang
-from spacy_pii.surrogates.tables import pool, table
+from spacy_pii.lang import parse_lang
+from spacy_pii.lang.tables import pool, table
 
 STATES = dict(table("states.json")["US"])
 

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from spacy_pii.errors import SettingError
-from spacy_pii.languages import REGIONS, Lang
-from spacy_pii.surrogates.names import lexicon
-from spacy_pii.surrogates.tables import pool, table
+from spacy_pii.lang import REGIONS, Lang
+from spacy_pii.lang.names import lexicon
+from spacy_pii.lang.tables import pool, table
 
 PINNED = json.loads(Path(__file__).with_name("scheme_1.json").read_text(encoding="utf-8"))
 LOCALES = [Lang(code, region) for code, regions in REGIONS.items() for region in regions]

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from rapidfuzz.distance import Indel
 
 from spacy_pii.errors import InputError
-from spacy_pii.formats.labelled import Mark
+from spacy_pii.gold.labelled import Mark
 
 # A word takes its space along, or the spaces inside a long name would be paired with those around it.
 _WORD = re.compile(r"""[^\s,;"|]+[,;"|]*\s*|[\s,;"|]+""")

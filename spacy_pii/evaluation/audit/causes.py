@@ -4,11 +4,12 @@ import re
 from difflib import SequenceMatcher
 from functools import cache
 
-from spacy_pii import rules
+from spacy_pii.detect import rules
 from spacy_pii.evaluation.audit.transforms import Case
-from spacy_pii.formats.labelled import Labelled
-from spacy_pii.languages import parse_lang
-from spacy_pii.surrogates.tables import entries, normalise, table
+from spacy_pii.gold.labelled import Labelled
+from spacy_pii.lang import parse_lang
+from spacy_pii.lang.tables import entries, table
+from spacy_pii.text.words import normalise
 
 CAUSES = ("malformed", "less salient", "masked")
 

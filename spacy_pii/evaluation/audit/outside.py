@@ -7,7 +7,7 @@ from pathlib import Path
 from spacy_pii.errors import InputError
 from spacy_pii.evaluation.audit.alignment import Edit, differences
 from spacy_pii.evaluation.audit.transforms import Case, edited
-from spacy_pii.formats.labelled import Labelled, Mark, fields_of, json_records, text_chunks
+from spacy_pii.gold.labelled import Labelled, Mark, fields_of, json_records, text_chunks
 
 _WORD = re.compile(r"\w+")
 

@@ -9,10 +9,10 @@ from spacy_pii.engine.anonymizer import Anonymizer
 from spacy_pii.errors import InputError
 from spacy_pii.evaluation.audit.presidio import Presidio
 from spacy_pii.evaluation.audit.protocol import Judge
-from spacy_pii.formats.gold import LabelMap, relabel
-from spacy_pii.formats.labelled import Labelled, Mark
+from spacy_pii.gold.labelled import Labelled, Mark
+from spacy_pii.gold.reading import LabelMap, relabel
 from spacy_pii.labels import CLASSES
-from spacy_pii.languages import parse_lang
+from spacy_pii.lang import parse_lang
 
 _CONCURRENCY = 4
 

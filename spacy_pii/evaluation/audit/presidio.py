@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 
 from spacy_pii.errors import SettingError
-from spacy_pii.formats.gold import USUAL_LABELS
-from spacy_pii.formats.labelled import Mark
+from spacy_pii.gold.labelled import Mark
+from spacy_pii.gold.reading import USUAL_LABELS
 
 MODELS = {"en": "en_core_web_lg", **{lang: f"{lang}_core_news_md" for lang in ("de", "es", "fr", "nl", "sv")}}
 BATCH_SIZE = 64

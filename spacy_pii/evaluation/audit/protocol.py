@@ -9,7 +9,7 @@ from spacy_pii.errors import InputError
 from spacy_pii.evaluation.audit.matching import Reading, compare
 from spacy_pii.evaluation.audit.transforms import Case, PlainFaker, redacted
 from spacy_pii.findings import cut
-from spacy_pii.formats.labelled import Labelled, Mark
+from spacy_pii.gold.labelled import Labelled, Mark
 from spacy_pii.labels import IGNORE
 
 BASELINES = ("redaction", "faker")

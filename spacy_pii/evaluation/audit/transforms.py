@@ -12,9 +12,9 @@ from spacy_pii.engine.anonymizer import Anonymizer
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.evaluation.audit.alignment import Edit, project, trimmed
 from spacy_pii.findings import Finding, merge, splice
-from spacy_pii.formats.labelled import Labelled, Mark
+from spacy_pii.gold.labelled import Labelled, Mark
 from spacy_pii.labels import IGNORE
-from spacy_pii.languages import Lang, parse_lang
+from spacy_pii.lang import Lang, parse_lang
 
 REDACTION = "*****"
 

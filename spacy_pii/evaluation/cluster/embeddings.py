@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.evaluation.cluster.encoders import Encoder, exported_encoder, pretrained_encoder
 from spacy_pii.evaluation.cluster.spans import Span
-from spacy_pii.folding import fold
+from spacy_pii.text.folding import fold
 
 Vectors = NDArray[np.float32]
 #: A span's first piece, and the one after its last.

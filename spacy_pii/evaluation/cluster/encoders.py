@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from spacy_pii.detect.ner.exported import ExportedModel
+from spacy_pii.detect.ner.windows import WINDOW
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.ner.exported import ExportedModel
-from spacy_pii.ner.windows import WINDOW
 
 
 class Encoder:

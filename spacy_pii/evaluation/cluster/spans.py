@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from spacy_pii.errors import InputError
-from spacy_pii.formats.labelled import Labelled
+from spacy_pii.gold.labelled import Labelled
 from spacy_pii.labels import IGNORE, general_class
 
 MIN_SPANS = 30

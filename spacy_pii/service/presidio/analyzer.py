@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from spacy_pii.errors import SettingError
 from spacy_pii.findings import Finding
 from spacy_pii.labels import check_labels
-from spacy_pii.languages import parse_lang
+from spacy_pii.lang import parse_lang
 from spacy_pii.service.engines import Engine
 from spacy_pii.service.presidio.entities import entity_of, labels_by_entity
 from spacy_pii.service.presidio.patterns import DEFAULT_FLAGS, Entity, Patterns, Recognizer, Score, recognize

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from spacy_pii.findings import Finding
 from spacy_pii.labels import CLASSES
-from spacy_pii.rules.words import words_before
+from spacy_pii.text.words import words_before
 
 _OF_LABEL = {
     "ORG": "ORGANIZATION",

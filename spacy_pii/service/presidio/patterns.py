@@ -11,8 +11,8 @@ from pydantic import Field
 
 from spacy_pii.errors import SettingError
 from spacy_pii.findings import Finding
-from spacy_pii.rules.words import split
 from spacy_pii.service.responses import Body
+from spacy_pii.text.words import split
 
 DEFAULT_FLAGS = int(re.IGNORECASE | re.MULTILINE | re.DOTALL)
 

@@ -4,7 +4,7 @@ import pytest
 
 from spacy_pii.evaluation.audit.alignment import differences
 from spacy_pii.evaluation.audit.transforms import Case, edited, prepare
-from spacy_pii.formats.labelled import Labelled, Mark
+from spacy_pii.gold.labelled import Labelled, Mark
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 
 from spacy_pii.errors import InputError
 from spacy_pii.evaluation.audit.alignment import Edit, differences, project
-from spacy_pii.formats.labelled import Mark
+from spacy_pii.gold.labelled import Mark
 
 
 def carried(template):

@@ -4,7 +4,7 @@ import pytest
 
 from spacy_pii.errors import InputError
 from spacy_pii.evaluation.audit.outside import read_cases
-from spacy_pii.formats.labelled import Labelled, Mark
+from spacy_pii.gold.labelled import Labelled, Mark
 
 GOLD = [
     Labelled("a", "Ann Lee\nhad a cough for two days.", (Mark(0, 7, "PERSON"),)),

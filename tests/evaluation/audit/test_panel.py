@@ -6,7 +6,7 @@ from spacy_pii.distill.passages import cut
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.evaluation.audit import presidio
 from spacy_pii.evaluation.audit.panel import LlmJudge, presidio_judge, spacy_judge
-from spacy_pii.formats.labelled import Mark
+from spacy_pii.gold.labelled import Mark
 
 
 def test_a_spacy_pipeline_judges_with_its_personal_entities(tmp_path):

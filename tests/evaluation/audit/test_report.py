@@ -8,7 +8,7 @@ from spacy_pii.errors import InputError
 from spacy_pii.evaluation.audit.protocol import run
 from spacy_pii.evaluation.audit.report import summarise
 from spacy_pii.evaluation.audit.transforms import PlainFaker, anonymized, prepare, redacted
-from spacy_pii.formats.labelled import Labelled, Mark
+from spacy_pii.gold.labelled import Labelled, Mark
 from spacy_pii.labels import CLASSES
 
 

@@ -9,7 +9,7 @@ from spacy_pii.evaluation.cluster import embeddings
 from spacy_pii.evaluation.cluster.embeddings import Embedding, windows
 from spacy_pii.evaluation.cluster.encoders import Encoder
 from spacy_pii.evaluation.cluster.spans import Span
-from spacy_pii.formats.labelled import Labelled
+from spacy_pii.gold.labelled import Labelled
 
 WORDS = ["[UNK]", "[CLS]", "[SEP]", "<t>", "</t>", "ask", "anna", "berg", "in", "oslo"]
 

@@ -9,7 +9,7 @@ from spacy_pii.evaluation.cluster.measures import agreement
 from spacy_pii.evaluation.cluster.report import analyse
 from spacy_pii.evaluation.cluster.space import COPIES, Space
 from spacy_pii.evaluation.cluster.spans import select
-from spacy_pii.formats.labelled import Labelled, Mark
+from spacy_pii.gold.labelled import Labelled, Mark
 
 # Six islands of 40: PERSON has two, and EMAIL and PHONE share one. Then ten spans without a vector.
 ISLANDS = [["PERSON"], ["PERSON"], ["DATE"], ["ORG"], ["MONEY"], ["EMAIL", "PHONE"]]

@@ -4,8 +4,8 @@ import pytest
 
 from spacy_pii.errors import InputError
 from spacy_pii.evaluation.cluster.spans import select
-from spacy_pii.formats.gold import relabel
-from spacy_pii.formats.labelled import Labelled, Mark
+from spacy_pii.gold.labelled import Labelled, Mark
+from spacy_pii.gold.reading import relabel
 
 
 def documents(**counts):

@@ -1,0 +1,1 @@
+"""Find PII: rules, the model, and the filters on its predictions."""

@@ -1,0 +1,1 @@
+"""What a column or a key says about the values under it."""

@@ -1,0 +1,114 @@
+"""What a record says about itself: whom it is about, its language, and the values that are known to occur."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from spacy_pii.cells import name_of
+from spacy_pii.detect.fields.headers import core, says_nothing
+from spacy_pii.detect.fields.roles import Fields
+from spacy_pii.errors import InputError, SettingError
+from spacy_pii.formats.records import Record
+from spacy_pii.lang import parse_lang
+from spacy_pii.text.folding import fold
+from spacy_pii.text.terms import Terms
+
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_MAX_KNOWN = 1000
+
+
+class BrokenRecord(InputError):
+    """A fault of one record, which `--on-error skip` can leave out."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """The inputs of `Anonymizer.anonymize` for one record or text. `subject_id` is a subject that is replaced too."""
+
+    subject: str | None = None
+    lang: str | None = None
+    known: Mapping[str, list[str]] = field(default_factory=dict)
+    subject_id: str | None = None
+
+    def with_known(self, values: Iterable[tuple[str, str]]) -> "Context":
+        known = {label: list(listed) for label, listed in self.known.items()}
+        for label, value in values:
+            known.setdefault(label, []).append(value)
+        return Context(self.subject, self.lang, known, self.subject_id)
+
+    def known_in(self, text: str) -> dict[str, list[str]]:
+        """The known values that may be in a text. A large record has too many to hand over for each of its cells."""
+        found: dict[str, list[str]] = {}
+        for entry in dict.fromkeys(hit[2] for hit in self._known_words.find(fold(text))) if self.known else ():
+            label, _, value = entry.partition(" ")
+            found.setdefault(label, []).append(value)
+        return found
+
+    def occurrences_of_id(self, text: str) -> list[tuple[int, int]]:
+        return [(start, end) for start, end, _ in self._id.find(fold(text))] if self.subject_id else []
+
+    @property
+    def has_short_id(self) -> bool:
+        """An id of one or two digits cannot be told from a dose or a count."""
+        return bool(re.fullmatch(r"\d\d?", self.subject_id or ""))
+
+    def survivors(self, texts: Iterable[str]) -> tuple[int, int]:
+        """How many known values there are, and how many of them are still in the texts."""
+        values = {value for listed in self.known.values() for value in listed}
+        if self.subject_id and not self.has_short_id:
+            values.add(self.subject_id)
+        if not values:
+            return 0, 0
+        terms = _terms((value, value) for value in values)
+        return len(values), len({value for text in texts for _, _, value in terms.find(fold(text))})
+
+    @cached_property
+    def _known_words(self) -> Terms:
+        values = [(value, f"{label} {value}") for label, listed in self.known.items() for value in listed]
+        names = (entry for entry in values if entry[1].startswith("PERSON "))
+        words = [(word, entry) for name, entry in names for word in _WORD.findall(fold(name).text)]
+        return _terms([*values, *sorted(words, key=lambda pair: pair[0].islower())])  # "Van" is a name, "van" is not
+
+    @cached_property
+    def _id(self) -> Terms:
+        return _terms([(self.subject_id or "", "ID")])
+
+
+def read_context(record: Record, fields: Fields, given: Context) -> Context:
+    """Add what the record's own fields say to what is `given` for the whole run."""
+    if not fields.context:
+        return given
+    subjects, langs, known = set(), set(), []
+    for cell in record.cells:
+        name = name_of(cell.path)
+        if cell.kind != "value" or name not in fields.context:
+            continue
+        value = cell.text[slice(*core(cell.text))]
+        if name == fields.lang_name and value:
+            langs.add(value)
+        if says_nothing(value):
+            continue
+        if name == fields.subject_name:
+            subjects.add(value)
+        if label := fields.known_labels.get(name):
+            known.append((label, value))
+    if any(len(value) > _MAX_KNOWN for value in [*subjects, *(value for _, value in known)]):
+        raise BrokenRecord(f"an id or a known value is longer than the limit of {_MAX_KNOWN:,} characters")
+    if fields.subject and record.is_data and len(subjects) != 1:
+        raise BrokenRecord(f"the record has {'several ids' if subjects else 'no id'} in the field {fields.subject}")
+    try:
+        tags = {str(parse_lang(lang[:20])) for lang in langs}
+    except SettingError:
+        raise BrokenRecord(
+            f"the field {fields.lang} is none of en, de, es, fr, nl and sv, or a region of one"
+        ) from None
+    if len(tags) > 1:
+        raise BrokenRecord(f"the record has several languages in the field {fields.lang}")
+    subject_id = next(iter(subjects), None)
+    context = Context(subject_id or given.subject, next(iter(tags), given.lang), given.known, subject_id)
+    return context.with_known(known)
+
+
+def _terms(values: Iterable[tuple[str, str]]) -> Terms:
+    return Terms((entry for entry in values if any(map(str.isalnum, fold(entry[0]).text))), "known")

@@ -1,0 +1,181 @@
+"""IOB tags on wordpieces, to and from character spans.
+
+Tag 0 is outside; label `i` has the tags `2i + 1` (begin) and `2i + 2` (inside).
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spacy_pii.detect.ner.titles import after_titles
+from spacy_pii.findings import Finding
+from spacy_pii.labels import ON_REQUEST
+
+#: The tag of a piece that counts neither way.
+IGNORED = -1
+
+_WORD = re.compile(r"[^\W_]+")
+_LINE = re.compile(r"[^\r\n\t]+")
+# A sign that belongs to a value stays in its finding; any other punctuation at the edges is the text's.
+_BODY = re.compile(r"[+$€£¥(]{0,2}[^\W_](?:.*[^\W_])?(?: ?[€$£]|\))?")
+# The model is unsure whether a name runs on after these, and the sentence needs them.
+_DANGLING = re.compile(r"(?:,? |(?<![\w-]))(?:and|of|for|the|und|et|och)\Z")
+_LEADING = re.compile(r"(?:and|und|et|och) (?=[^\W_])")
+# The further groups of a number such as K7731/09, of which half would give the rest away.
+_GROUPS_AFTER = re.compile(r"(?:[-/]\d{1,12}(?![^\W_]|[.,:]\d)){1,4}")
+_GROUPS_BEFORE = re.compile(r"(?<![^\W_])(?<!\d[.,:])(?:[A-Z]{0,4}\d{1,12}[-/]){1,4}\Z")
+_WHOLE = re.compile(r"\S(?:.*\S)?")
+
+
+def encode(
+    offsets: Sequence[tuple[int, int]], spans: Iterable[tuple[int, int, str]], labels: Sequence[str]
+) -> NDArray[np.int64]:
+    """The tag of each piece. A span whose label is not among `labels` is ignored; the longest span wins.
+
+    >>> encode([(0, 2), (3, 6), (6, 8), (9, 12)], [(3, 8, "PERSON"), (9, 12, "IGNORE")], ["PERSON"]).tolist()
+    [0, 1, 2, -1]
+    """
+    tags = np.zeros(len(offsets), dtype=np.int64)
+    starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
+    for start, end, label in sorted(spans, key=lambda span: (span[2] in labels, span[1] - span[0])):
+        first, last = bisect_right(ends, start), bisect_left(starts, end)
+        if label not in labels:
+            tags[first:last] = IGNORED
+        elif first < last:
+            tags[first:last] = 2 * labels.index(label) + 2
+            tags[first] -= 1
+    return tags
+
+
+def decode(
+    text: str,
+    offsets: Sequence[tuple[int, int]],
+    probabilities: NDArray[np.float32],
+    labels: Sequence[str],
+    threshold: float,
+) -> list[Finding]:
+    """Findings from each piece's tag probabilities.
+
+    A piece is flagged when its labels together reach the threshold, so that doubt between PERSON and ORG
+    hides nothing. The labels that are off by default are summed apart from the others. A finding's score is
+    the mean of that sum over its pieces.
+    """
+    by_label = probabilities[:, 1::2] + probabilities[:, 2::2]
+    begins = probabilities[:, 1::2].sum(axis=1) > probabilities[:, 2::2].sum(axis=1)
+    on_request = np.array([label in ON_REQUEST for label in labels])
+    findings = []
+    for group in (by_label * ~on_request, by_label * on_request):
+        total = group.sum(axis=1)
+        flagged = list(_flagged(text, offsets, total, threshold))
+        for start, end, run in _runs(text, offsets, flagged, begins.tolist(), group.argmax(axis=1).tolist(), labels):
+            label = labels[int(group[run].sum(axis=0).argmax())]
+            score = min(1.0, round(float(total[run].mean()), 4))
+            findings += [Finding(*span, label, None, score, "model") for span in _trim(text, start, end, label)]
+    return list(_whole_ids(text, sorted(findings, key=lambda finding: finding.start_char)))
+
+
+def _whole_ids(text: str, findings: Sequence[Finding]) -> Iterator[Finding]:
+    """Grow each ID over the groups of digits that are joined to it, up to the next finding."""
+    taken = 0
+    for number, finding in enumerate(findings, 1):
+        if finding.label == "ID":
+            start, end = finding.start_char, finding.end_char
+            before = _GROUPS_BEFORE.search(text, max(taken, start - 70), start)
+            after = _GROUPS_AFTER.match(text, end, findings[number].start_char if number < len(findings) else len(text))
+            finding = replace(
+                finding, start_char=before.start() if before else start, end_char=after.end() if after else end
+            )
+        taken = max(taken, finding.end_char)
+        yield finding
+
+
+def _flagged(
+    text: str, offsets: Sequence[tuple[int, int]], total: NDArray[np.float32], threshold: float
+) -> Iterator[int]:
+    """The pieces that reach the threshold, if their word does: halfway between its best piece and its mean.
+
+    Judged by its best piece alone, a long and rare word would have many chances to be a false hit.
+    """
+
+    def continues(i: int) -> bool:
+        pair = text[offsets[i][0] - 1 : offsets[i][0] + 1] if 0 < i < len(offsets) else ""
+        return len(pair) == 2 and pair.isalpha() and not (pair[0].islower() and pair[1].isupper())
+
+    last, reached = 0, False
+    for i in np.flatnonzero(total >= threshold).tolist():
+        if i >= last:
+            first, last = i, i + 1
+            while continues(first):
+                first -= 1
+            while continues(last):
+                last += 1
+            word = total[first:last].tolist()
+            reached = (max(word) + sum(word) / len(word)) / 2 >= np.float32(threshold)
+        if reached:
+            yield i
+
+
+def _runs(
+    text: str,
+    offsets: Sequence[tuple[int, int]],
+    flagged: list[int],
+    begins: list[bool],
+    best: list[int],
+    labels: Sequence[str],
+) -> Iterator[tuple[int, int, list[int]]]:
+    """Join flagged pieces into runs of whole words: their start, their end and their pieces."""
+    start = end = 0
+    run: list[int] = []
+    for i in flagged:
+        left, right = offsets[i]
+        while left < right and text[left].isspace():
+            left += 1
+        if left == right:
+            continue
+        if run and left >= end:
+            gap = text[end:left]
+            same = best[i] == best[run[-1]]
+            one_name = same and gap == " " and labels[best[i]] == "PERSON" and text[end - 1] not in ",;"
+            inside = same and not begins[i] and (i == run[-1] + 1 or gap in ("", " ", "-"))
+            if not (one_name or inside):
+                yield start, end, run
+                run = []
+        if not run:
+            start = left
+            while start > end and text[start].isalnum() and text[start - 1].isalnum():
+                start -= 1
+        run.append(i)
+        if right > end:
+            rest = _WORD.match(text, right - 1)
+            end = rest.end() if rest else right
+    if run:
+        yield start, end, run
+
+
+def _trim(text: str, start: int, end: int, label: str) -> Iterator[tuple[int, int]]:
+    """A run without its outer punctuation, title and possessive, and cut at line ends and tabs."""
+    for line in _LINE.finditer(text, start, end):
+        first = _WORD.search(text, *line.span())
+        if not first:
+            continue
+        pattern, left = (_WHOLE, line.start()) if label == "SECRET" else (_BODY, max(line.start(), first.start() - 2))
+        body = pattern.search(text, left, line.end())
+        assert body is not None
+        left, right = body.span()
+        left += text[left] == "(" and ")" not in body[0][:-1]
+        right -= text[right - 1] == ")" and "(" not in text[left:right]
+        if label in ("ORG", "LOCATION", "PERSON") and (word := _DANGLING.search(text, max(left, right - 6), right)):
+            right = word.start()
+        if label in ("ORG", "LOCATION", "PERSON") and (word := _LEADING.match(text, left, right)):
+            left = word.end()
+        if text[max(0, left - 1) : right] in ("'s", "'S"):
+            continue
+        if label == "PERSON":
+            right -= 2 * text.endswith(("'s", "'S"), left + 1, right)
+            left = after_titles(text, left, right)
+        if left < right:
+            yield left, right

@@ -1,0 +1,1 @@
+"""Put the originals back in place of their surrogates."""

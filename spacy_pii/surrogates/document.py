@@ -1,0 +1,174 @@
+"""One replacement for each finding of a text."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import pairwise
+
+from spacy_pii.findings import Finding
+from spacy_pii.surrogates import identifiers, online, traits
+from spacy_pii.surrogates.context import Context, Drawn, Standing
+from spacy_pii.surrogates.dates import Dates
+from spacy_pii.surrogates.names import Names
+from spacy_pii.surrogates.numbers import Numbers
+from spacy_pii.surrogates.places import Places
+from spacy_pii.surrogates.pools import Picker
+from spacy_pii.surrogates.providers import provide
+from spacy_pii.surrogates.shapes import ALNUM, compact, scramble
+from spacy_pii.text import escapes
+from spacy_pii.text.dates import JOINT, RANGE_WORDS
+from spacy_pii.text.emails import personal_words
+from spacy_pii.text.words import normalise
+
+_RANGE_GAP = re.compile(rf"\.?\s?(?:[-–—&]|{RANGE_WORDS})\s?", re.IGNORECASE)
+_PHRASE = re.compile(r"""[^\W_](?:[^\r\n\t",;|]*[^\W_])?""")
+_NOTHING_STANDS = Standing()
+
+
+def draw(text: str, findings: Sequence[Finding], context: Context) -> list[str]:
+    """A surrogate for each of the sorted, non-overlapping findings of one part of a text."""
+    return draw_with(text, findings, context).replacements
+
+
+def draw_with(text: str, findings: Sequence[Finding], context: Context, standing: Standing | None = None) -> Drawn:
+    """As `draw`, but it honours assignments that already stand, and reports those that it used."""
+    if not findings:
+        return Drawn([], [], 0)
+    raws = [text[finding.start_char : finding.end_char] for finding in findings]
+    plains = [escapes.plain(raw) for raw in raws]
+    values = [escapes.without_entities(plain) for plain in plains]
+    document = _Document(context, standing or _NOTHING_STANDS)
+    document.learn(findings, values)
+    ranges = document.ranges(text, findings, values)
+    replacements = []
+    for i, (finding, raw, plain, value) in enumerate(zip(findings, raws, plains, values, strict=True)):
+        new = ranges[i] if i in ranges else document.replace(finding.label, value)
+        written = escapes.entities_like(plain, new)
+        replacements.append(raw if new == value else written if plain == raw else escapes.escape_like(raw, written))
+    return Drawn(replacements, list(document.picker.assignments.values()), document.contradicting_dates)
+
+
+class _Document:
+    """All that is remembered while one text is replaced. Nothing outlives the call, so threads share no state."""
+
+    def __init__(self, context: Context, standing: Standing) -> None:
+        self._context = context
+        self._key = key = context.key.for_tenant(context.tenant)
+        self.picker = picker = Picker(key, context.locale, standing)
+        self.contradicting_dates = 0
+        self._names = names = Names(picker, context.lang)
+        self._places = places = Places(picker, context.lang, names)
+        self._dates = Dates(key, context, names)
+        numbers = Numbers(key, context.lang.code, context.subject, names)
+        addresses = online.Online(picker, names)
+        self._kinds: dict[str, str] = {}
+        self._done: dict[tuple[str, str], tuple[str, int]] = {}
+        self._makers: dict[str, Callable[[str], str]] = {
+            "PERSON": names.person,
+            "ORG": places.organisation,
+            "LOCATION": places.location,
+            "ADDRESS": places.address,
+            "POSTCODE": places.postcode,
+            "AGE": numbers.age,
+            "EMAIL": addresses.email,
+            "PHONE": numbers.phone,
+            "URL": addresses.url,
+            "IP": partial(online.ip_address, key),
+            "IBAN": partial(identifiers.iban, key),
+            "MONEY": numbers.money,
+            "SECRET": partial(online.secret, key),
+        }
+
+    def learn(self, findings: Sequence[Finding], values: list[str]) -> None:
+        """Take note of the names and places that no surrogate may be, and draw those of the subject first."""
+        known = {label: [escapes.plain(value) for value in listed] for label, listed in self._context.known.items()}
+        found: dict[str, dict[str, None]] = {}
+        for finding, value in zip(findings, values, strict=True):
+            found.setdefault(finding.label, {})[value] = None
+            if finding.kind and "." in finding.kind:
+                self._kinds[compact(value)] = finding.kind
+        for source in (known, found):
+            self._names.learn(source.get("PERSON", ()))
+        for source in (known, found):
+            self._names.learn(map(personal_words, source.get("EMAIL", ())), handles=True)
+            self._names.learn(filter(_is_wordy, source.get("USERNAME", ())), handles=True)
+            for place in source.get("LOCATION", ()):
+                for name in place.split(","):
+                    self._places.gazetteer.learn(name)
+            for label in ("ORG", "ADDRESS", "DEMOGRAPHIC"):
+                for value in source.get(label, ()):
+                    self.picker.present.update(map(self.picker.normalise, [value, *value.split()]))
+        self._names.assign()
+        for label in ("LOCATION", "ADDRESS", "ORG"):
+            for value in known.get(label, ()):
+                self.replace(label, value)
+
+    def ranges(self, text: str, findings: Sequence[Finding], values: list[str]) -> dict[int, str]:
+        """Surrogates for the ends of date ranges that are two findings, one of which lacks the year or the month."""
+        new: dict[int, str] = {}
+        for i, (first, second) in enumerate(pairwise(findings)):
+            if first.label != "DATE" or second.label != "DATE" or i in new or "DATE" in self._context.providers:
+                continue
+            ends = values[i : i + 2]
+            if not _RANGE_GAP.fullmatch(text, first.end_char, second.start_char) or any(JOINT in end for end in ends):
+                continue
+            if all(re.search(r"\d", end) for end in ends) and not all(re.search(r"\d{4}", end) for end in ends):
+                shifted, contradicting, is_date = self._dates.shift(JOINT.join(ends))
+                if is_date and shifted.count(JOINT) == 1:
+                    new[i], new[i + 1] = shifted.split(JOINT)
+                    self.contradicting_dates += contradicting
+        return new
+
+    def replace(self, label: str, value: str) -> str:
+        """The surrogate for a plain value, or the value itself if it has no letter or digit."""
+        if not ALNUM.search(value):
+            return value
+        if (label, value) not in self._done:
+            contradicting, may_stay = 0, False
+            if label == "DATE" and label not in self._context.providers:
+                new, contradicting, may_stay = self._dates.shift(value)
+            else:
+                new = self._make(label, value)
+            if not may_stay and normalise(new) == normalise(value):
+                new = scramble(self._key, value)
+            if new[0] != value[0]:
+                new = new.lstrip("=+-@")  # where a date loses its first word, a spreadsheet must not see a formula
+            if new.startswith("0") and value[0] != "0" and new.isdecimal():
+                new = new.lstrip("0") or "1"  # it may be a number in JSON
+            if not new.startswith(value[0]):
+                new = new.lstrip("=+-@ ") or new  # after a word that was left out, a sign would start a formula
+            self._done[label, value] = new, contradicting
+        new, contradicting = self._done[label, value]
+        self.contradicting_dates += contradicting
+        return new
+
+    def _make(self, label: str, value: str) -> str:
+        if method := self._context.providers.get(label):
+            return _each_phrase(value, partial(self._provide, method))
+        if maker := self._makers.get(label):
+            return maker(value)
+        if label == "USERNAME" and _is_wordy(value):
+            return self._names.handle(value)
+        if label in ("DEMOGRAPHIC", "MISC") and re.search(r"[^\W\d_]{2}", value):
+            return _each_phrase(
+                value, partial(traits.demographic if label == "DEMOGRAPHIC" else traits.fact, self.picker)
+            )
+        if label not in ("ID", "CARD") and re.fullmatch(r"\D*", value) and not value.isupper():
+            return self._names.person(value)  # a user's label on words, such as a project's code name
+        return identifiers.identifier(self._key, value, self._kinds.get(compact(value)) if self._kinds else None)
+
+    def _provide(self, method: str, phrase: str) -> str:
+        normal = normalise(phrase)
+        seeds = (self._key.number("provider", method, normal, attempt) for attempt in "01234567")
+        made = (provide(method, self._context.locale, seed) for seed in seeds)
+        return next((new for new in made if normalise(new) not in ("", normal)), None) or scramble(self._key, phrase)
+
+
+def _each_phrase(value: str, make: Callable[[str], str]) -> str:
+    """Replace each phrase, and keep the line breaks and separators between them."""
+    return _PHRASE.sub(lambda phrase: make(phrase[0]), value)
+
+
+def _is_wordy(handle: str) -> bool:
+    """Whether a handle is made of words, unlike "u48213"."""
+    return bool(re.search(r"[^\W\d_]{3}", handle)) or not re.search(r"\d", handle)

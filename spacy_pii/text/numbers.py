@@ -1,0 +1,49 @@
+"""Read numbers in words, and validate check digits."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+
+from spacy_pii.lang.tables import table
+from spacy_pii.text.words import normalise
+
+#: In these languages a number is one word with its hundreds and thousands, and with an age's unit.
+_JOINED = {
+    "de": (("hundert", "tausend", "hundertund", "tausendund"), r"hundert|tausend|(?:(?<=te)[mnr]|-?jährig[emnrs]*)\b"),
+    "nl": (("honderd", "duizend"), r"honderd|duizend|jarige?\b"),
+    "sv": (("hundra", "tusen"), r"hundra|tusen|åri(?:g[ae]?|ng)\b"),
+}
+
+
+@cache
+def _spelled(code: str) -> tuple[str, dict[str, tuple[int, list[str]]]]:
+    """A pattern for a language's numbers in words, and for each its value and the series that it is from."""
+    meanings, spellings = {}, set()
+    for series in table("numbers.json")[code].values():
+        for number, word in enumerate(series):
+            if word:
+                meanings[normalise(word)] = number, series
+                spellings |= {word, unicodedata.normalize("NFD", word).encode("ascii", "ignore").decode()}
+    choices = "|".join(re.sub("[- ]", "[- ]", word) for word in sorted(spellings, key=lambda w: (-len(w), w)))
+    before, after = _JOINED.get(code, ((), r"\b"))
+    start = "|".join([r"(?<![^\W\d_])", *(f"(?<={word})" for word in before)])
+    return rf"(?i:(?:{start})(?:{choices})(?=\b|{after}))", meanings
+
+
+def spelled_pattern(code: str) -> str:
+    """A regular expression for 0 to 99 and first to thirty-first in a language."""
+    return _spelled(code)[0]
+
+
+def read_spelled(word: str, code: str) -> tuple[int, list[str]] | None:
+    """The value of a number in words, and the words for all numbers of its sort."""
+    return _spelled(code)[1].get(normalise(word))
+
+
+@cache
+def stdnum_check(module: str) -> Callable[[str], bool]:
+    """The test of a python-stdnum module, tried on a value as it stands and then without its separators."""
+    is_valid = import_module("stdnum." + re.sub(r"^(in|is)\.", r"\1_.", module)).is_valid
+    return lambda value: bool(is_valid(value) or is_valid(re.sub(r"[-./ ]", "", value)))

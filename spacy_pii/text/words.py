@@ -1,0 +1,96 @@
+"""Split and compare words, however they are cased, accented or joined."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+#: A word, with any apostrophes inside it.
+WORD = r"[^\W\d_]+(?:['´][^\W\d_]+)*"
+_NOT_ALNUM = re.compile(r"[\W_]+")
+_MAX_CACHED = 40  # characters, so that the cache stays small
+_PLAIN = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"})
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+_REACH = 72
+_CAMEL = re.compile(r"(?<=[a-zº])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_WORD = re.compile(r"[^\W_]+|#")
+_ACCENTS = re.compile(r"[\u0300-\u036f]")
+# Read backwards: the link to the value, which may hold a line break or end a key such as "phone2", then the words.
+_PHRASE = re.compile(r"""[ \t]*+(?:\n\r?)?[ \t"':=]*+(?:[0-9](?=[A-Za-z_]{3}))?([^0-9\n\r;!|]*)""")
+# The dot after a short word or "Kundennr" marks an abbreviation.
+_SENTENCE_END = re.compile(r"(?s:.*)(?:[^\W\d_]{5}(?<![Nn]r)\.\s|\?\s(?=\D))")
+# SQL's "id IN (" links a key to its values as "id = " does.
+_IN_LIST = re.compile(r"(?i) (?:not )?in ?[(\[]\Z")
+# Scripts that put no space around a foreign word or a number: Thai, Lao, Burmese, Khmer, Japanese, Chinese, Korean.
+_UNSPACED = re.compile(
+    r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f"
+    r"\U00020000-\U000323af]"
+)
+_SCRIPT_EDGE = re.compile(
+    rf"(?P<address>://[A-Za-z0-9.:-]{{1,253}}+/\S*+)|{_UNSPACED.pattern}(?:(?<=[A-Za-z0-9].)|(?=[A-Za-z0-9_]))"
+)
+
+
+def normalise(value: str, *, umlauts: bool = False) -> str:
+    """The letters and digits of a value, without case and accents. With `umlauts`, ü is ue, as Germans write it.
+
+    >>> normalise("O'Brién"), normalise("MÜLLER"), normalise("Müller", umlauts=True)
+    ('obrien', 'muller', 'mueller')
+    """
+    if value.isascii() and value.isalnum():
+        return value.lower()
+    return (_normalise if len(value) < _MAX_CACHED else _normalise.__wrapped__)(value, umlauts)
+
+
+@lru_cache(maxsize=4096)
+def _normalise(value: str, umlauts: bool) -> str:
+    value = value.casefold().translate(_UMLAUTS) if umlauts else value
+    return _NOT_ALNUM.sub("", unicodedata.normalize("NFKD", value).casefold().translate(_PLAIN))
+
+
+def in_case_of(original: str, new: str) -> str:
+    """`new` in capitals or in small letters if the original is, and otherwise as it is."""
+    return new.upper() if original.isupper() else new.lower() if original.islower() else new
+
+
+def part_scripts(text: str) -> str:
+    """The text with a bar in place of each letter of an unspaced script that touches ASCII, except in a URL's path.
+
+    >>> part_scripts("卡号4111谢谢")
+    '卡|4111|谢'
+    """
+    if text.isascii() or not _UNSPACED.search(text):
+        return text
+    return _SCRIPT_EDGE.sub(lambda match: match["address"] or "|", text)
+
+
+def split(phrase: str) -> list[str]:
+    """The words of a phrase or a key, in lower case and without accents.
+
+    >>> split("patientID"), split("N° de sécurité_sociale:")
+    (['patient', 'id'], ['n', 'de', 'securite', 'sociale'])
+    """
+    if not phrase.islower():
+        phrase = _CAMEL.sub(" ", phrase)
+    if not phrase.isascii():
+        phrase = _ACCENTS.sub("", unicodedata.normalize("NFKD", phrase))
+    return _WORD.findall(phrase.casefold())
+
+
+def words_before(text: str, start: int) -> list[str]:
+    """The words that lead up to `start`, back to the last number, line or sentence.
+
+    >>> words_before("Seen 3 May. Pat.-Nr.: 4711", 22)
+    ['may', 'pat', 'nr']
+    """
+    window = text[max(0, start - _REACH) : start]
+    match = _PHRASE.match(window[::-1])
+    if not match:
+        return []
+    phrase = match[1][::-1]
+    if phrase.endswith(("(", "[")):
+        phrase = _IN_LIST.sub("", phrase)
+    # The space before the value belongs to the link; a dot before a colon ends no sentence.
+    spaced = phrase if ":" in match[0][: match.start(1)] else phrase + " "
+    if ("." in phrase or "?" in phrase) and (stop := _SENTENCE_END.match(spaced)):
+        phrase = phrase[stop.end() :]
+    return split(phrase)
