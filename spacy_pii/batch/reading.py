@@ -12,11 +12,11 @@ from spacy_pii.cells import name_of
 from spacy_pii.detect.fields.headers import familiarity
 from spacy_pii.errors import InputError
 from spacy_pii.findings import cut
+from spacy_pii.formats.decoding import read_text
 from spacy_pii.formats.json_records import read_json, read_json_lines
 from spacy_pii.formats.records import Record
 from spacy_pii.formats.sources import Source
 from spacy_pii.formats.tables import read_table
-from spacy_pii.formats.text import read_text
 
 _TASK_CHARACTERS = 20_000
 _TASK_RECORDS = 200

@@ -19,9 +19,9 @@ from spacy_pii.batch.workers import in_order
 from spacy_pii.engine.anonymizer import Anonymizer
 from spacy_pii.engine.replacement import DateOrderWarning
 from spacy_pii.errors import InputError, SettingError
+from spacy_pii.formats.decoding import encode
 from spacy_pii.formats.output import staged, whole_output
 from spacy_pii.formats.sources import check_output, list_sources
-from spacy_pii.formats.text import encode
 from spacy_pii.keys import resolve_key
 
 

@@ -8,9 +8,9 @@ from typer import Argument, Option
 
 from spacy_pii.cli.files import Output
 from spacy_pii.errors import InputError, SettingError
+from spacy_pii.formats.decoding import read_text
 from spacy_pii.formats.output import whole_output
 from spacy_pii.formats.sources import check_output, list_sources
-from spacy_pii.formats.text import read_text
 
 VaultPath = Annotated[Path, Option("--vault", help="The vault that `anonymize --vault` wrote.", show_default=False)]
 

@@ -10,11 +10,11 @@ from pathlib import Path
 from spacy_pii.distill.passages import PARAGRAPH, cut, guess_language, junk, plain
 from spacy_pii.distill.store import Passage
 from spacy_pii.errors import InputError
+from spacy_pii.formats.decoding import read_text
 from spacy_pii.formats.json_records import read_json, read_json_lines
 from spacy_pii.formats.records import Record
 from spacy_pii.formats.sources import Source, list_sources
 from spacy_pii.formats.tables import read_table
-from spacy_pii.formats.text import read_text
 from spacy_pii.lang import parse_lang
 
 _LEAST_WORDS = 3

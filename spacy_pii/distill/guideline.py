@@ -9,7 +9,7 @@ from typing import Any
 
 from spacy_pii.distill.markup import parse
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.formats.text import read_text
+from spacy_pii.formats.decoding import read_text
 from spacy_pii.gold.labelled import IGNORE, Labelled
 from spacy_pii.labels import CLASSES
 from spacy_pii.lang import parse_lang

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.formats.text import unsupported
+from spacy_pii.formats.decoding import unsupported
 
 FORMATS = ("text", "csv", "tsv", "json", "jsonl")
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy_pii.errors import InputError
-from spacy_pii.formats.text import read_text
+from spacy_pii.formats.decoding import read_text
 from spacy_pii.labels import IGNORE
 
 __all__ = ["IGNORE", "Labelled", "Mark", "read_jsonl", "write_jsonl"]
@@ -71,7 +71,7 @@ def text_chunks(path: Path) -> Iterator[str]:
         try:
             yield from read_text(stream, str(path)).chunks
         except InputError:
-            raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.") from None
+            raise InputError(f"{path} is not text in one known encoding. Save it as UTF-8.") from None
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:

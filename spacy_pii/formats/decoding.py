@@ -1,26 +1,31 @@
-"""Text files, read in parts and written back in the encoding that they came in."""
+"""Decode a file in parts, and encode its result in the same encoding."""
 
 import codecs
-import math
 import re
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import BinaryIO
+from unicodedata import normalize
 
-from charset_normalizer import from_bytes
+import chardet
 
 from spacy_pii.errors import InputError, SettingError
 
 _SAMPLE = 1 << 20
 _BLOCK = 1 << 16
-_CANDIDATES = ["utf_8", "utf_16", "cp1252"]
-_NOT_ASCII = bytes(range(128, 256))
+#: Western and Central European, Cyrillic, Greek, Turkish, Arabic, Japanese, Korean and Chinese.
+_CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1256", "cp932", "cp949", "gb18030", "big5hkscs")
+#: The confidence that the first code page starts with. On a row or two, the others lead by this much by chance.
+_HEAD_START = 0.025
+_SEPARATOR = re.compile(rb'[\x00-\x08\n-\x1f"]')
 # No text has these control characters. Bell, backspace and escape are left out, since logs have them.
 _BINARY = re.compile(r"[\x00-\x06]")
-# UTF-8's Western letters and punctuation. In Windows-1252 these bytes would be nonsense such as "Ã¤".
-_UTF_8 = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2[\x80-\x82][\x80-\xbf]")
+# Bytes that are words in UTF-8 and nonsense in a code page. In a double-byte one, only long runs are nonsense.
+_UTF_8_ASIAN = rb"(?<![\x80-\xff])(?:[\xe3-\xed][\x80-\xbf]{2}){4}"
+_UTF_8_WORD = rb"[a-z][\xc3-\xc5][\x80-\xbf]|[\xc3-\xc5][\x80-\xbf][a-z]|(?:[\xce-\xd1\xd8\xd9][\x80-\xbf]){3}"
+_UTF_8_WESTERN = rb"[\xc2\xc3][\x80-\xbf]|\xe2[\x80-\x82][\x80-\xbf]"
+_SPELLED_OUT = str.maketrans({"ß": "ss", "æ": "ae", "œ": "oe", "Æ": "Ae", "Œ": "Oe"}) | str.maketrans("øØłŁ", "oOlL")
 _SIGNATURES = {
     b"%PDF-": "a PDF",
     b"{\\rtf": "an RTF document",
@@ -41,15 +46,19 @@ class TextFile:
     chunks: Iterator[str]
 
 
-def read_text(stream: BinaryIO, name: str, encoding: str | None = None) -> TextFile:
-    """Decode UTF-8, UTF-16 or Windows-1252, or else the given `encoding`."""
+def read_text(stream: BinaryIO, name: str, encoding: str | None = None, code_pages: Sequence[str] = ()) -> TextFile:
+    """Decode UTF-8, UTF-16 or a Windows code page, or else the given `encoding`. `code_pages` narrows the guess."""
     head = stream.read(_SAMPLE)
     for signature, kind in _SIGNATURES.items():
         if head.startswith(signature):
             raise unsupported(name, kind)
-    is_given, encoding = bool(encoding), _exact(encoding or _guess(_sample(head, stream), name), head)
-    blocks = chain((head[i : i + _BLOCK] for i in range(0, len(head), _BLOCK)), iter(lambda: stream.read(_BLOCK), b""))
-    chunks = _decode(blocks if is_given or encoding != "cp1252" else _unmixed(blocks, name), encoding, name)
+    start = (head[i : i + _BLOCK] for i in range(0, len(head), _BLOCK))
+    blocks: Iterator[bytes] = chain(start, iter(lambda: stream.read(_BLOCK), b""))
+    if not encoding:
+        encoding = _guess(_sample(head, stream), code_pages or _CODE_PAGES)
+        blocks = blocks if encoding.startswith("utf") else _refuse_utf_8(blocks, encoding, name)
+    encoding = _exact(encoding, head)
+    chunks = _decode(blocks, encoding, name)
     first = next(chunks)
     bom = "\ufeff" * first.startswith("\ufeff")
     return TextFile(encoding, bom, chain([first.removeprefix(bom)], chunks))
@@ -70,7 +79,7 @@ def encode(text: str, encoding: str, name: str) -> bytes:
     except UnicodeEncodeError:
         pass
     bare = {
-        ord(char): unicodedata.normalize("NFKD", char.replace("ß", "ss")).encode(encoding, "ignore").decode(encoding)
+        ord(char): normalize("NFKD", char.translate(_SPELLED_OUT)).encode(encoding, "ignore").decode(encoding)
         for char in set(text)
         if not char.encode(encoding, "ignore")
     }
@@ -80,25 +89,29 @@ def encode(text: str, encoding: str, name: str) -> bytes:
 
 
 def _sample(head: bytes, stream: BinaryIO) -> bytes:
-    """The bytes to judge by: the first that are not plain ASCII, if the stream can go back, and no half character."""
-    sample = head
+    """The first lines that are not plain ASCII. Only a stream that can go back is searched beyond its head."""
+    if head.startswith((codecs.BOM_LE, codecs.BOM_BE)):
+        return head[:2]
     if head.isascii() and stream.seekable():
         position = stream.tell()
-        sample = next((block for block in iter(lambda: stream.read(_SAMPLE), b"") if not block.isascii()), b"")
+        head = next((block for block in iter(lambda: stream.read(_SAMPLE), b"") if not block.isascii()), b"")
         stream.seek(position)
-    if len(sample) < _SAMPLE:
-        return sample
-    return sample[:2] if sample.startswith((codecs.BOM_LE, codecs.BOM_BE)) else sample.rstrip(_NOT_ASCII)
+    if len(head) == _SAMPLE:  # it may end in half a character
+        head = head.rstrip(bytes(range(128, 256)))
+    return b"".join(b"\n%b\n" % line for line in _SEPARATOR.split(head) if not line.isascii())
 
 
-def _guess(sample: bytes, name: str) -> str:
-    # No limit on how odd the text looks: "€5" is odd to the library, and is text all the same.
-    matches = from_bytes(sample, cp_isolation=_CANDIDATES, threshold=math.inf, preemptive_behaviour=False)
-    fitting = {encoding for match in matches for encoding in match.could_be_from_charset}
-    for encoding in _CANDIDATES:
-        if encoding in fitting:
-            return encoding
-    raise InputError(f"{name} is binary, or not in UTF-8, UTF-16 or Windows-1252. If it is text, give --encoding.")
+def _guess(sample: bytes, code_pages: Sequence[str]) -> str:
+    results = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        include_encodings=["utf-8", "utf-16", *code_pages],
+        no_match_encoding=None,
+        compat_names=False,
+    )
+    scores = {result["encoding"]: result["confidence"] for result in results if result["encoding"]}
+    scores[code_pages[0]] = scores.get(code_pages[0], 0) + _HEAD_START
+    return max(scores, key=scores.__getitem__)
 
 
 def _exact(encoding: str, sample: bytes) -> str:
@@ -115,13 +128,14 @@ def _exact(encoding: str, sample: bytes) -> str:
     return name
 
 
-def _unmixed(blocks: Iterator[bytes], name: str) -> Iterator[bytes]:
-    """Windows-1252 decodes UTF-8 without an error, into words in which no cue or name is recognised."""
-    tail = b""
+def _refuse_utf_8(blocks: Iterator[bytes], encoding: str, name: str) -> Iterator[bytes]:
+    """A code page decodes UTF-8 without an error, into words in which no cue or name is recognised."""
+    signs = [_UTF_8_ASIAN] + [_UTF_8_WORD] * encoding.startswith("cp125") + [_UTF_8_WESTERN] * (encoding == "cp1252")
+    pattern, tail = re.compile(b"|".join(signs)), b""
     for block in blocks:
-        if _UTF_8.search(tail + block):
+        if not (joined := tail + block).isascii() and pattern.search(joined):
             raise InputError(f"{name} mixes UTF-8 with another encoding, such as Windows-1252. Save it all as UTF-8.")
-        tail = block[-2:]
+        tail = block[-12:]
         yield block
 
 
