@@ -11,7 +11,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-from spacy_pii.detect.ner.exported import ExportedModel
+from spacy_pii import Anonymizer
 from spacy_pii.gold.labelled import read_jsonl
 
 EDGES = (0.5, 0.7, 0.9, 0.99)
@@ -20,11 +20,11 @@ UNTYPED = "wiki_actors"
 
 
 def main(data: Path) -> None:
-    model, bands = ExportedModel(), defaultdict(list)
+    model, bands = Anonymizer(detectors=["model"]), defaultdict(list)
     for file in sorted(file for file in data.glob("*/dev.jsonl") if file.parent.name != UNTYPED):
         read = 0
         for document in read_jsonl(file):
-            for finding in model.find(document.text):
+            for finding in model.detect(document.text):
                 touched = {s.label for s in document.spans if s.start < finding.end_char and s.end > finding.start_char}
                 scope = set(document.scope or model.labels)
                 if finding.source == "model" and finding.label in scope and touched <= scope:

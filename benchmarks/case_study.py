@@ -23,6 +23,7 @@ from spacy_pii.metrics.counting import Counts, count
 from spacy_pii.metrics.scores import summarise
 from spacy_pii.metrics.table import notes_about, score
 from spacy_pii.metrics.words import GoldWords
+from spacy_pii.settings import Settings
 
 #: The share of noun phrases that the paper's embedding detector marks.
 PAPERS_SHARE = 0.962
@@ -73,8 +74,8 @@ def main() -> None:
         "Mark every chunk": chunks,
         "Mark everything": [[Mark(0, len(document.text), "MISC")] for document in documents],
         "Presidio, untuned": Presidio("en").detect([document.text for document in documents]),
-        "spacy-pii, default labels": run_detector(documents).found,
-        "spacy-pii, with DEMOGRAPHIC and MISC": run_detector(documents, labels=list(CLASSES)).found,
+        "spacy-pii, default labels": run_detector(documents, Settings()).found,
+        "spacy-pii, with DEMOGRAPHIC and MISC": run_detector(documents, Settings(labels=list(CLASSES))).found,
     }
     results = {name: scores(found) for name, found in systems.items()}
     blocks = []

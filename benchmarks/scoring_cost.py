@@ -19,6 +19,7 @@ from spacy_pii.evaluation.systems import System, run_detector
 from spacy_pii.gold.labelled import Labelled, Mark
 from spacy_pii.gold.reading import read_gold
 from spacy_pii.metrics.words import WORD
+from spacy_pii.settings import Settings
 
 WORDS = 1_000_000
 
@@ -52,9 +53,9 @@ def main() -> None:
     chance.shuffle(documents)
 
     sample = first(documents, arguments.words // 50)
-    run_detector(sample[:50])
+    run_detector(sample[:50], Settings())
     started = time.process_time()
-    run_detector(sample)
+    run_detector(sample, Settings())
     detecting = (time.process_time() - started) / words_in(sample)
 
     rows = []

@@ -12,11 +12,12 @@ from spacy_pii.service.access import Access
 from spacy_pii.service.app import create_app
 from spacy_pii.service.engines import Engines
 from spacy_pii.service.gate import Limits
+from spacy_pii.settings import Settings
 
 QUIET = "gpu quic background-networking component-update sync"
 
 if __name__ == "__main__":
-    app = create_app(Engines({"key": "0123456789abcdef" * 2}), Access(), Limits(2**20, 1, 1))
+    app = create_app(Engines(Settings(key="0123456789abcdef" * 2)), Access(), Limits(2**20, 1, 1))
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none"))
     with socket.create_server(("127.0.0.1", 0)) as listener, sync_playwright() as playwright:
         threading.Thread(target=server.run, args=([listener],), daemon=True).start()

@@ -1,7 +1,7 @@
 """Findings, and the arithmetic on their offsets."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 #: Long text is handled in parts of at most this many characters.
@@ -26,6 +26,14 @@ class Finding:
     new_start_char: int | None = None
     new_end_char: int | None = None
 
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start_char, self.end_char
+
+    def at(self, start: int, end: int) -> "Finding":
+        """The same finding, not yet replaced, at other offsets."""
+        return Finding(start, end, self.label, self.kind, self.score, self.source)
+
     def moved(self, by: int) -> "Finding":
         """The same finding, `by` characters further on in the original text."""
         return replace(self, start_char=self.start_char + by, end_char=self.end_char + by)
@@ -34,7 +42,7 @@ class Finding:
 def merge(findings: Iterable[Finding]) -> list[Finding]:
     """Sort findings and join those that overlap, so that every flagged character stays flagged.
 
-    A union is named by its longest member, except that a guess of the model yields to any other
+    A union is named by its longest member, except that a prediction of the model yields to any other
     member that covers at least half of the union.
 
     >>> [(f.start_char, f.end_char, f.label) for f in merge([Finding(4, 12, "ID"), Finding(0, 6, "PERSON")])]
@@ -51,9 +59,28 @@ def merge(findings: Iterable[Finding]) -> list[Finding]:
     return [group[0] if len(group) == 1 else _union(group) for group in groups]
 
 
-def is_guess(finding: Finding) -> bool:
+def is_prediction(finding: Finding) -> bool:
     """Whether a finding rests on the model alone."""
     return finding.source in ("model", "repeat")
+
+
+def is_listed(finding: Finding) -> bool:
+    """Whether the user has listed this value, as `known` or in `deny`."""
+    return finding.source in ("known", "deny")
+
+
+def paint(length: int, spans: Iterable[tuple[int, int]]) -> bytearray:
+    """Return a byte for each character of a text, which is 1 inside any of the spans."""
+    painted = bytearray(length)
+    for start, end in spans:
+        painted[start:end] = b"\1" * (end - start)
+    return painted
+
+
+def lies_in(painted: bytearray, text: str, finding: Finding) -> bool:
+    """Whether every letter and digit of a finding is painted, and at least one character is."""
+    span = range(*finding.span)
+    return painted.find(1, span.start, span.stop) >= 0 and all(painted[i] or not text[i].isalnum() for i in span)
 
 
 def _union(group: list[Finding]) -> Finding:
@@ -61,7 +88,7 @@ def _union(group: list[Finding]) -> Finding:
 
     def rank(f: Finding) -> tuple[bool, int, bool, float]:
         length = f.end_char - f.start_char
-        return not is_guess(f) and 2 * length >= end - start, length, not is_guess(f), f.score
+        return not is_prediction(f) and 2 * length >= end - start, length, not is_prediction(f), f.score
 
     return replace(max(group, key=rank), start_char=start, end_char=end)
 
@@ -104,16 +131,6 @@ def cut(chunks: Iterable[str]) -> Iterator[str]:
         rest = text[start:]
     if rest:
         yield rest
-
-
-def in_parts(text: str, find: Callable[[str], Iterable[Finding]]) -> list[Finding]:
-    """Run `find` on each part of a text, and give its findings the whole text's offsets."""
-    findings: list[Finding] = []
-    offset = 0
-    for part in cut([text]):
-        findings += (finding.moved(offset) if offset else finding for finding in find(part))
-        offset += len(part)
-    return findings
 
 
 def _part_end(window: str) -> int:

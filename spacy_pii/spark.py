@@ -9,8 +9,9 @@ from pyspark import cloudpickle
 from pyspark.sql import Column, DataFrame, functions
 from pyspark.sql.types import IntegralType, StringType
 
-from spacy_pii.engine.anonymizer import Anonymizer
+from spacy_pii.engine.core import Engine
 from spacy_pii.errors import SettingError
+from spacy_pii.settings import Settings
 
 __all__ = ["anonymize_column"]
 
@@ -37,19 +38,20 @@ def anonymize_column(
         raise SettingError("A vault is a file on one machine, so Spark's workers cannot share it.")
     known = dict(known_columns or {})
     # A wrong setting fails here, and not in every task.
-    Anonymizer(key=key, **settings).anonymize("", tenant=tenant, known={label: [] for label in known.values()})
+    validated = Settings(key=key, **settings)
+    Engine(validated).anonymize("", tenant=tenant, known={label: [] for label in known.values()})
     # The key travels inside the function. As an argument or in Spark's configuration, it would show in the UI.
-    packed = cloudpickle.dumps({**settings, "key": key})
+    packed = cloudpickle.dumps(validated)
 
     def anonymize(*columns: pd.Series) -> pd.Series:
-        anonymizer, new = _anonymizer(packed), []
+        engine, new = _engine(packed), []
         for row in zip(*columns, strict=True):
             text, lang, subject, *values = (cell if isinstance(cell, str) else None for cell in row)  # null may be nan
             listed: dict[str, list[str]] = {}
             for label, value in zip(known.values(), values, strict=True):
                 listed.setdefault(label, []).append(value or "")
             inputs = {"lang": _filled(lang), "subject": _filled(subject), "tenant": tenant}
-            new.append(None if text is None else anonymizer.anonymize(text, known=listed, **inputs).text)
+            new.append(None if text is None else engine.anonymize(text, known=listed, **inputs).text)
         return pd.Series(new, dtype=object)
 
     arguments = [
@@ -63,9 +65,9 @@ def anonymize_column(
 
 
 @lru_cache(maxsize=4)
-def _anonymizer(packed: bytes) -> Anonymizer:
+def _engine(packed: bytes) -> Engine:
     """Spark reuses its Python workers but sends the function anew with each task, so the model is kept here."""
-    return Anonymizer(**cloudpickle.loads(packed))
+    return Engine(cloudpickle.loads(packed))
 
 
 def _column(frame: DataFrame, name: str | None, *types: type) -> Column:

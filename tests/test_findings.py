@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_pii.findings import PART_SIZE, Finding, cut, in_parts, merge
+from spacy_pii import Anonymizer
+from spacy_pii.findings import PART_SIZE, Finding, cut, merge
 
 spans = st.tuples(st.integers(0, 60), st.integers(1, 15), st.sampled_from(["model", "rule:x"]))
 
@@ -41,6 +42,6 @@ def test_a_private_key_is_not_cut():
 
 
 def test_findings_of_later_parts_point_into_the_whole_text():
-    text = "filler\n" * 30_000 + "needle"
-    [found] = in_parts(text, lambda part: [Finding(len(part) - 6, len(part), "ID")] if "needle" in part else [])
-    assert text[found.start_char : found.end_char] == "needle"
+    text = "filler\n" * 30_000 + "jo%40fernmail.org"
+    [found] = Anonymizer(detectors=["rules"]).detect(text)
+    assert text[found.start_char : found.end_char] == "jo%40fernmail.org"

@@ -3,19 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.errors import SettingError
 from spacy_pii.formats.sources import FORMATS
-from spacy_pii.settings.policy import Policy, by_target, read_policy
+from spacy_pii.settings import Settings
 
 
 @dataclass(frozen=True)
 class Job:
-    """`settings` are those of `Anonymizer`. Without `replaces`, the output is a JSON line for each document."""
+    """Without `replaces`, the output is a JSON line for each document."""
 
-    settings: Mapping[str, Any]
+    settings: Settings
     replaces: bool = True
     fields: Fields = field(default_factory=Fields)
     tenant: str | None = None
@@ -29,13 +28,9 @@ class Job:
     workers: int = 1
 
     @cached_property
-    def policy(self) -> Policy:
-        return read_policy(self.settings.get("policy"))
-
-    @cached_property
     def modes(self) -> dict[str, str]:
         """The name of the mode for "default", and for each label that has its own."""
-        modes = {"default": "surrogate"} | self.policy.mode | by_target(self.settings.get("mode"))
+        modes = self.settings.modes
         return {target: mode.strip().lower() if isinstance(mode, str) else "function" for target, mode in modes.items()}
 
     def __post_init__(self) -> None:

@@ -5,21 +5,18 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from spacy_pii.batch.job import Job
 from spacy_pii.batch.tally import Tally
 from spacy_pii.cells import Cell, Edit, apply_edits, name_of
-from spacy_pii.detect.cells import Examiner
-from spacy_pii.detect.fields.context import BrokenRecord, Context, read_context
-from spacy_pii.detect.fields.date_parts import Part, read_parts
-from spacy_pii.detect.fields.pairs import as_keyed
-from spacy_pii.detect.fields.serials import read_serial
-from spacy_pii.engine.anonymizer import Anonymizer
+from spacy_pii.detect.fields.context import BrokenRecord, Context
 from spacy_pii.engine.conversation import Conversation
-from spacy_pii.engine.replacement import DateOrderWarning
+from spacy_pii.engine.core import Engine
+from spacy_pii.engine.records import Records
+from spacy_pii.engine.replacer import DateOrderWarning
 from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding, merge
 from spacy_pii.formats.json_records import write_value
@@ -52,17 +49,17 @@ class Done:
 class Processor:
     """One job's settings, applied to task after task."""
 
-    def __init__(self, anonymizer: Anonymizer, job: Job) -> None:
-        self._anonymizer, self._job, self._fields = anonymizer, job, job.fields
+    def __init__(self, engine: Engine, job: Job) -> None:
+        self._engine, self._job, self._fields = engine, job, job.fields
         self._given = Context(job.subject, None, job.known)
         self._earlier_parts: Conversation | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in self.__dict__.items() if name != "_examiner"}
+        return {name: value for name, value in self.__dict__.items() if name != "_records"}
 
     @cached_property
-    def _examiner(self) -> Examiner:
-        return Examiner(self._anonymizer, self._job)
+    def _records(self) -> Records:
+        return Records(self._engine, self._fields, self._given, self._job.tenant)
 
     def __call__(self, task: Task) -> Done:
         done = Done()
@@ -91,21 +88,23 @@ class Processor:
         """A file's or a folder's new name. Its words are read with and without their underscores and hyphens."""
         stem = _ENDING.sub("", name)
         views = dict.fromkeys([stem, stem.replace("_", " "), re.sub(r"[_.-]", " ", stem)])
-        found = merge(f for view in views for f in self._anonymizer.detect(view, known=self._given.known))
+        found = merge(f for view in views for f in self._engine.detect(view, known=self._given.known))
         tally.count(Counter(finding.label for finding in found), "(file names)")
-        [edits] = self._replace([stem], [found], self._given)
+        [edits] = self._records.replace_texts([stem], [found], self._given)
         space = " " if " " in stem else "-" if "-" in stem and "_" not in stem else "_"
         safe = (edit._replace(new=_NOT_IN_FILE_NAMES.sub("_", edit.new).replace(" ", space)) for edit in edits)
         return apply_edits(name, safe).lstrip(".") or "_"
 
     def _text(self, task: Task, tally: Tally) -> str:
-        found = self._anonymizer.detect(task.text, known=self._given.known)
+        found = self._engine.detect(task.text, known=self._given.known)
         tally.count(Counter(finding.label for finding in found))
         if not self._job.replaces:
             return ", ".join(json.dumps(_span(finding.moved(task.offset))) for finding in found)
         if not task.offset and "tag" in self._job.modes.values():  # the numbers go on from part to part
             self._earlier_parts = Conversation((), None)
-        new = apply_edits(task.text, *self._replace([task.text], [found], self._given, self._earlier_parts))
+        new = apply_edits(
+            task.text, *self._records.replace_texts([task.text], [found], self._given, self._earlier_parts)
+        )
         tally.count_known(*self._given.survivors([new]))
         return new
 
@@ -113,16 +112,14 @@ class Processor:
         if record.fault:
             raise BrokenRecord(record.fault)
         cells, kept = self._sort(record, name, tally)
-        context = read_context(record, self._fields, self._given)
-        parts = read_parts(cells)
-        found = self._examiner.examine(cells, context, as_keyed(record.cells), parts)
-        hits = [(cell, findings) for cell, findings in zip(cells, found, strict=True) if findings]
+        examined = self._records.examine(record.cells, cells, is_data=record.is_data)
+        hits, context = examined.hits, examined.context
         tally.records += record.is_data
         for cell, findings in hits:
             tally.count(Counter(finding.label for finding in findings), self._shown(cell, context))
         if not self._job.replaces:
             return self._spans(record, name, hits, context)
-        edits = _keep_names_apart(cells, self._edits(hits, parts, context))
+        edits = self._records.edits(examined)
         if record.is_data:
             texts = (apply_edits(cell.text, edits.get(cell, ())) for cell in [*cells, *kept])
             tally.count_known(*context.survivors(texts))
@@ -173,53 +170,9 @@ class Processor:
             f"Not named: {unnamed}."
         )
 
-    def _edits(
-        self, hits: list[tuple[Cell, list[Finding]]], parts: dict[Cell, Part], context: Context
-    ) -> dict[Cell, list[Edit]]:
-        """A serial number, or a part of a date, is replaced as the date that it stands for."""
-        texts, found, days = [cell.text for cell, _ in hits], [findings for _, findings in hits], {}
-        for i, (cell, [first, *others]) in enumerate(hits):
-            if first.label != "DATE" or others:
-                continue
-            form = parts.get(cell) or read_serial(cell.text[first.start_char : first.end_char])
-            if form and form.day:
-                days[i], texts[i] = (first, form), str(form.day)
-                found[i] = [replace(first, start_char=0, end_char=len(texts[i]))]
-        edits = self._replace(texts, found, context)
-        for i, (first, form) in days.items():
-            edits[i] = [Edit(first.start_char, first.end_char, form.moved_to(edits[i][0].new))]
-        return {cell: inside for (cell, _), inside in zip(hits, edits, strict=True)}
-
-    def _replace(
-        self, texts: list[str], found: list[list[Finding]], context: Context, earlier: Any = None
-    ) -> list[list[Edit]]:
-        """Replace the findings of several texts as one document's, so that two names in a row never merge."""
-        if not any(found) and earlier is None:
-            return [[] for _ in texts]
-        offsets = [0]
-        for text in texts:
-            offsets.append(offsets[-1] + len(text) + 1)
-        moved = [f.moved(offset) for offset, findings in zip(offsets, found, strict=False) for f in findings]
-        result = self._anonymizer.replace(
-            "\n".join(texts),
-            moved,
-            lang=context.lang,
-            subject=context.subject,
-            tenant=self._job.tenant,
-            known=context.known,
-            earlier=earlier,
-        )
-        edits: list[list[Edit]] = [[] for _ in texts]
-        index = 0
-        for f in result.findings:
-            while f.start_char >= offsets[index + 1]:
-                index += 1
-            edits[index].append(Edit(f.start_char - offsets[index], f.end_char - offsets[index], f.replacement or ""))
-        return edits
-
     def _shown(self, cell: Cell, context: Context) -> str:
         if cell.kind == "value":
-            return self._examiner.shown(cell.path, context)
+            return self._records.shown(cell.path, context)
         return "(titles)" if cell.kind == "title" else "(headers and keys)"
 
     def _spans(self, record: Record, name: str, hits: list[tuple[Cell, list[Finding]]], context: Context) -> str:
@@ -256,17 +209,3 @@ def _write(record: Record, cell: Cell, edits: list[Edit]) -> str:
     if record.delimiter:
         return write_cell(raw, cell.text, edits, record.delimiter)
     return write_value(raw, edits, ascii_only=record.raw.isascii() and "\\u" in record.raw)
-
-
-def _keep_names_apart(cells: list[Cell], edits: dict[Cell, list[Edit]]) -> dict[Cell, list[Edit]]:
-    """Number the keys of an object that a mask would make equal, since a reader would keep only one of them."""
-    renamed = [cell for cell in edits if cell.kind == "name"]
-    if not renamed:
-        return edits
-    taken = Counter((cell.path[:-1], cell.text) for cell in cells if cell.kind == "name" and cell not in edits)
-    for cell in renamed:
-        place = (cell.path[:-1], apply_edits(cell.text, edits[cell]))
-        taken[place] += 1
-        if taken[place] > 1:
-            edits[cell].append(Edit(len(cell.text), len(cell.text), f" ({taken[place]})"))
-    return edits

@@ -11,13 +11,7 @@ from typing import Any
 from spacy_pii.batch.job import Job
 from spacy_pii.batch.reading import File
 from spacy_pii.batch.tally import Tally
-from spacy_pii.detect.detector import DETECTORS
-from spacy_pii.detect.ner.detector import DEFAULT_THRESHOLD
 from spacy_pii.detect.ner.exported import BUNDLED
-from spacy_pii.keys import resolve_key
-from spacy_pii.settings.lists import strings
-from spacy_pii.settings.policy import PRESETS
-from spacy_pii.surrogates import DATE_SHIFT
 
 FORMAT = 1
 _LIBRARIES = ("spacy-pii", "onnxruntime", "phonenumbers", "python-stdnum", "schwifty")
@@ -25,28 +19,28 @@ _LIBRARIES = ("spacy-pii", "onnxruntime", "phonenumbers", "python-stdnum", "schw
 
 def report(job: Job, files: Sequence[File], total: Tally) -> dict[str, Any]:
     """The record, as data for JSON. docs/files.md describes it."""
-    settings, key = job.settings, resolve_key(job.settings.get("key"))
-    detectors = list(settings.get("detectors", DETECTORS))
-    model = Path(settings.get("model") or BUNDLED).expanduser() / "model.onnx"
-    deny = settings.get("deny") or ()
+    settings, key = job.settings, job.settings.key
+    model = (settings.model or BUNDLED).expanduser() / "model.onnx"
     return {
         "format": FORMAT,
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": {
             **{name: version(name) for name in _LIBRARIES},
-            "model_sha256": _sha256(model) if "model" in detectors else None,
-            "scheme": settings.get("scheme", 1),
+            "model_sha256": _sha256(model) if "model" in settings.detectors else None,
+            "scheme": settings.scheme,
         },
-        "key_fingerprint": None if key.is_random else key.fingerprint,
+        "key_fingerprint": None if key is None or key.is_random else key.fingerprint,
         "policy": _policy(job),
         "settings": {
-            "detectors": detectors,
-            "threshold": settings.get("threshold") or DEFAULT_THRESHOLD,
-            **{name: settings.get(name) for name in ("lang", "locale", "labels")},
-            "own_rules": len(settings.get("rules") or ()),
-            "allowed_values": len(strings(settings.get("allow"), "allow")) + len(job.policy.allow),
-            "denied_values": sum(map(len, deny.values())) if isinstance(deny, dict) else len(deny),
-            "vault": settings.get("vault") is not None,
+            "detectors": settings.detectors,
+            "threshold": settings.threshold,
+            "lang": str(settings.default_lang),
+            "locale": settings.locale and str(settings.locale),
+            "labels": settings.labels,
+            "own_rules": len(settings.rules),
+            "allowed_values": len(settings.allowed),
+            "denied_values": sum(map(len, settings.deny.values())),
+            "vault": settings.vault is not None,
             "tenant": job.tenant is not None,
             "subject": job.subject is not None,
         },
@@ -72,15 +66,14 @@ def summary(total: Tally, *, replaces: bool) -> list[str]:
 
 
 def _policy(job: Job) -> dict[str, Any]:
-    given, policy = job.settings.get("policy"), job.policy
-    preset = given.strip().lower() if isinstance(given, str) and given.strip().lower() in PRESETS else None
+    policy = job.settings.policy
     return {
-        "preset": preset,
-        "sha256": _sha256(Path(given).expanduser()) if isinstance(given, str | Path) and not preset else None,
+        "preset": policy.preset,
+        "sha256": policy.path and _sha256(policy.path),
         "mode": job.modes,
         "keep": policy.keep,
         "group_ages_from": policy.group_ages_from,
-        "date_shift": job.settings.get("date_shift") or policy.date_shift or DATE_SHIFT,
+        "date_shift": job.settings.shift_range,
     }
 
 

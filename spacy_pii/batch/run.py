@@ -16,8 +16,8 @@ from spacy_pii.batch.reading import File, broken, read_tasks
 from spacy_pii.batch.report import report
 from spacy_pii.batch.tally import Tally
 from spacy_pii.batch.workers import in_order
-from spacy_pii.engine.anonymizer import Anonymizer
-from spacy_pii.engine.replacement import DateOrderWarning
+from spacy_pii.engine.core import Engine
+from spacy_pii.engine.replacer import DateOrderWarning
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.formats.output import staged, whole_output
 from spacy_pii.formats.sources import check_output, list_sources
@@ -29,7 +29,9 @@ class Run:
     """A job on some paths. All that can be checked without reading them is checked when it is made."""
 
     def __init__(self, job: Job, paths: Sequence[Path], output: Path | None, report: Path | None = None) -> None:
-        self.job = job = replace(job, fields=job.fields.over(job.policy.fields))
+        self.key = job.settings.key or resolve_key()
+        settings = job.settings.changed(key=self.key)
+        self.job = job = replace(job, settings=settings, fields=job.fields.over(settings.policy.fields))
         self._output, self._report = output, report
         sources = list_sources(paths)
         self._into_folder = job.replaces and (len(paths) > 1 or any(path.is_dir() for path in paths))
@@ -40,12 +42,12 @@ class Run:
         self.files = [File(source) for source in sources]
         self._check_formats()
         self._check_subject()
-        anonymizer = Anonymizer(**job.settings)
+        engine = Engine(job.settings)
         # A wrong label or id fails now, and not as a fault of the first record.
-        anonymizer.detect("", known={**job.known, **{label: [] for label in job.fields.known.values()}})
+        engine.detect("", known={**job.known, **{label: [] for label in job.fields.known.values()}})
         if job.replaces:
-            anonymizer.replace("", [], subject=job.subject, tenant=job.tenant)
-        self._processor = Processor(anonymizer, job)
+            engine.replace("", [], subject=job.subject, tenant=job.tenant)
+        self._processor = Processor(engine, job)
         self._new_names: dict[Path, Path] = {Path(): Path()}
         self._taken: set[str] = set()
         self.total = Tally()
@@ -155,8 +157,8 @@ class Run:
         ours = [path.resolve() for path in (self._output, self._report) if path and not path.is_char_device()]
         if len(ours) == 2 and ours[1].is_relative_to(ours[0]):
             raise SettingError("--report needs a place of its own, outside the output.")
-        for setting in ("vault", "policy"):
-            if isinstance(used := self.job.settings.get(setting), str | Path) and Path(used).resolve() in ours:
+        for setting, used in (("vault", self.job.settings.vault), ("policy", self.job.settings.policy.path)):
+            if used and used.expanduser().resolve() in ours:
                 raise InputError(f"{used} is the {setting}, and an input is never overwritten.")
 
     def _check_formats(self) -> None:
@@ -176,7 +178,7 @@ class Run:
             return
         if self.job.subject is not None:
             raise SettingError("Give either --subject or a subject field, not both.")
-        if resolve_key(self.job.settings.get("key")).is_random:
+        if self.key.is_random:
             raise SettingError(
                 "A subject field needs a key, or the ids would differ in each delivery. "
                 "Make one with `spacy-pii keygen`, and set SPACY_PII_KEY."

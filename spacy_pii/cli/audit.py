@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from spacy_pii.cli.evaluate import Pairs, Scope, _check_outputs, _read
 from spacy_pii.cli.progress import progress
-from spacy_pii.cli.settings import Settings, detection_options, replacement_options, with_settings
+from spacy_pii.cli.settings import Options, detection_options, replacement_options, with_settings
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.lang import parse_lang
 
@@ -26,7 +26,7 @@ _OWN_JUDGE = (
 
 @with_settings(detection_options, replacement_options)
 def audit(
-    settings: Settings,
+    settings: Options,
     gold: Annotated[list[Path], Argument(help="One labelled set or more.")],
     judge: Annotated[
         list[str] | None, Option(help="ours (the default), presidio, spacy:PIPELINE or llm:MODEL. Can be repeated.")
@@ -62,7 +62,9 @@ def audit(
         raise SettingError("Give --judge llm:MODEL and --endpoint URL together.")
     _check_outputs([json, html], [*gold, *(transformed or ())])
     renames = parse_label_map(label_map)
-    documents = [[transforms.prepare(d, settings["lang"]) for d in _read(path, renames, scope)] for path in gold]
+    documents = [
+        [transforms.prepare(d, settings["lang"] or "en") for d in _read(path, renames, scope)] for path in gold
+    ]
     if transformed:
         cases = [outside.read_cases(path, listed) for path, listed in zip(transformed, documents, strict=True)]
     panel = {name: _judge(name, settings, renames, endpoint or "") for name in dict.fromkeys(names)}
@@ -92,7 +94,7 @@ def audit(
         views.write_html(html, figures if quotes else report.without_quotes(figures))
 
 
-def _judge(name: str, settings: Settings, label_map: "LabelMap", endpoint: str) -> "Judge":
+def _judge(name: str, settings: Options, label_map: "LabelMap", endpoint: str) -> "Judge":
     from spacy_pii.engine.anonymizer import Anonymizer
     from spacy_pii.evaluation.audit import panel
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from spacy_pii.cli.progress import progress
-from spacy_pii.cli.settings import Settings, detection_options, with_settings
+from spacy_pii.cli.settings import Options, detection_options, with_settings
 from spacy_pii.errors import InputError, SettingError
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ Scope = Annotated[str | None, Option(help="The labels that the gold marks exhaus
 
 @with_settings(detection_options)
 def evaluate(
-    settings: Settings,
+    settings: Options,
     gold: Gold,
     pipeline: Annotated[list[str] | None, Option(help="A spaCy pipeline to score. Can be repeated.")] = None,
     predictions: Annotated[list[Path] | None, Option(help="Another tool's spans to score. Can be repeated.")] = None,
@@ -40,6 +40,7 @@ def evaluate(
     from spacy_pii.evaluation.views import as_text, write_html
     from spacy_pii.gold.reading import parse_label_map
     from spacy_pii.metrics.confusion import check_beta
+    from spacy_pii.settings import Settings
 
     check_beta(beta)
     bundled = bundled or not (pipeline or predictions)
@@ -53,7 +54,7 @@ def evaluate(
         scored[:0] = [systems.run_pipeline(name, documents, pairs, advance) for name in pipeline or ()]
         if bundled:
             sweep = bool(html or json)
-            scored.insert(0, systems.run_detector(documents, pairs, sweep=sweep, advance=advance, **settings))
+            scored.insert(0, systems.run_detector(documents, Settings(**settings), pairs, sweep=sweep, advance=advance))
     report = build_report(documents, scored, beta=beta, exclusions=exclusions)
     if json:
         write_json(json, without_quotes(report))

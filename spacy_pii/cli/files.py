@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from spacy_pii.cli.progress import progress
-from spacy_pii.cli.settings import Settings, detection_options, labelled_values, replacement_options, with_settings
+from spacy_pii.cli.settings import Options, detection_options, labelled_values, replacement_options, with_settings
 from spacy_pii.errors import SettingError
 
 Paths = Annotated[list[Path] | None, Argument(help="Files or folders. Without any, standard input.")]
@@ -39,7 +39,7 @@ def file_options(
     header_line: Annotated[int | None, Option(min=0, help="The line of a table's header, or 0 for none.")] = None,
     on_error: Annotated[OnError, Option(help="Stop at a broken record or file, or leave it out.")] = OnError.stop,
     workers: Annotated[int, Option(min=1, max=256, help="Processes to work in. The order stays.")] = 1,
-) -> Settings:
+) -> Options:
     from spacy_pii.detect.fields.roles import Fields
 
     pairs = [item.rpartition("=") for item in known_field or ()]
@@ -61,7 +61,7 @@ def file_options(
 
 @with_settings(file_options, detection_options, replacement_options)
 def anonymize(
-    settings: Settings,
+    settings: Options,
     paths: Paths = None,
     output: Output = None,
     report: Annotated[Path | None, Option(help="Write a record of the run, free of text, as JSON.")] = None,
@@ -73,20 +73,21 @@ def anonymize(
 
 
 @with_settings(file_options, detection_options)
-def detect(settings: Settings, paths: Paths = None, output: Output = None) -> None:
+def detect(settings: Options, paths: Paths = None, output: Output = None) -> None:
     """Print a JSON line for each text or record, with the offsets and labels of its personal information."""
     _run("Detecting", settings, paths, output, None, replaces=False)
 
 
 def _run(
-    doing: str, settings: Settings, paths: list[Path] | None, output: Path | None, report: Path | None, **more: Any
+    doing: str, settings: Options, paths: list[Path] | None, output: Path | None, report: Path | None, **more: Any
 ) -> None:
     from spacy_pii.batch.job import Job
     from spacy_pii.batch.report import summary
     from spacy_pii.batch.run import Run
+    from spacy_pii.settings import Settings
 
     options = settings.pop("job")
-    run = Run(Job(settings, **options, **more), paths or [], output, report)
+    run = Run(Job(Settings(**settings), **options, **more), paths or [], output, report)
     with progress(doing, run.size) as advance:
         run.execute(advance, lambda message: print(f"Skipped {message}", file=sys.stderr))
     print(*summary(run.total, replaces=run.job.replaces), sep="\n", file=sys.stderr)

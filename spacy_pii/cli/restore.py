@@ -30,6 +30,7 @@ def restore(
     from spacy_pii.batch.job import Job
     from spacy_pii.batch.restoring import restored
     from spacy_pii.restoring.restorer import Restorer
+    from spacy_pii.settings import Settings
 
     if path and path.is_dir():
         raise InputError(f"{path} is a folder. Restore one file at a time.")
@@ -37,7 +38,9 @@ def restore(
         raise SettingError("The output would overwrite the vault.")
     paths = [path] if path else []
     [source] = sources = list_sources(paths)
-    job = Job({}, format=format and format.lower(), delimiter="\t" if delimiter in ("tab", r"\t") else delimiter)
+    job = Job(
+        Settings(), format=format and format.lower(), delimiter="\t" if delimiter in ("tab", r"\t") else delimiter
+    )
     format = source.format(job.format)
     check_output(output, paths, sources, folder=False)
     restorer = Restorer(vault=vault, tenant=tenant, subject=subject)

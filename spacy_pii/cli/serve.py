@@ -6,13 +6,13 @@ from typing import Annotated
 
 from typer import Option
 
-from spacy_pii.cli.settings import Settings, detection_options, replacement_options, with_settings
+from spacy_pii.cli.settings import Options, detection_options, replacement_options, with_settings
 from spacy_pii.errors import SettingError
 
 
 @with_settings(detection_options, replacement_options)
 def serve(
-    settings: Settings,
+    settings: Options,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
     tokens: Annotated[
@@ -37,6 +37,7 @@ def serve(
         from spacy_pii.service.engines import Engines
         from spacy_pii.service.gate import Limits
         from spacy_pii.service.responses import log
+        from spacy_pii.settings import Settings
     except ModuleNotFoundError as error:
         raise SettingError(f'`serve` needs {error.name}. Install the extra: pip install ".[serve]"') from None
 
@@ -47,7 +48,7 @@ def serve(
             "or --trusted-network if everyone who can reach it may use the service."
         )
     limits = Limits(max_body, concurrency, queue)
-    app = create_app(Engines(settings), access, limits, presidio_surrogates=presidio_surrogates)
+    app = create_app(Engines(Settings(**settings)), access, limits, presidio_surrogates=presidio_surrogates)
     logging.basicConfig(format="%(asctime)s %(message)s")
     for logger in (log, logging.getLogger("uvicorn")):
         logger.setLevel(logging.INFO)

@@ -14,11 +14,11 @@ from typer import Option
 
 from spacy_pii.errors import InputError, SettingError
 
-Settings = dict[str, Any]
+Options = dict[str, Any]
 
 
 def detection_options(
-    lang: Annotated[str, Option(help="en, de, es, fr, nl or sv, or with a region, as in en-GB.")] = "en",
+    lang: Annotated[str | None, Option(help="The text's language, such as de, or en-GB with a region.")] = None,
     detectors: Annotated[str, Option(help="rules, model, or both with a comma.")] = "rules,model",
     model: Annotated[Path | None, Option(help="The folder of your own exported model.")] = None,
     threshold: Annotated[float | None, Option(help="The model's least score. Lower finds more.")] = None,
@@ -29,7 +29,7 @@ def detection_options(
     deny: Annotated[
         list[str] | None, Option(help="LABEL=VALUE, or a VALUE, that is always found. Can be repeated.")
     ] = None,
-) -> Settings:
+) -> Options:
     return {
         "lang": lang,
         "detectors": _listed([detectors.lower()]),
@@ -56,7 +56,7 @@ def replacement_options(
         str | None, Option(help="The least and the greatest offset of dates, in days. [default: -334,-31]")
     ] = None,
     scheme: Annotated[int, Option(help="The version of the surrogates.")] = 1,
-) -> Settings:
+) -> Options:
     if code:
         _import(code)
     modes = labelled_values([item for given in mode or () for item in given.split(",")], default="default")
@@ -74,14 +74,14 @@ def replacement_options(
     }
 
 
-def with_settings(*groups: Callable[..., Settings]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def with_settings(*groups: Callable[..., Options]) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Give a command the options of `groups`, and pass them to it as its argument `settings`."""
     options = [inspect.signature(group).parameters for group in groups]
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(command)
         def wrapped(**arguments: Any) -> None:
-            settings: Settings = {}
+            settings: Options = {}
             for group, names in zip(groups, options, strict=True):
                 settings |= group(**{name: arguments.pop(name) for name in names})
             command(settings=settings, **arguments)

@@ -5,55 +5,54 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from spacy_pii.batch.job import Job
 from spacy_pii.cells import Cell, FieldPath, keys_of, name_of
-from spacy_pii.detect.detector import Detection
+from spacy_pii.detect.detector import Detector
 from spacy_pii.detect.fields import headers
 from spacy_pii.detect.fields.context import Context
 from spacy_pii.detect.fields.date_parts import Part
-from spacy_pii.detect.filters import cells as guesses
-from spacy_pii.engine.anonymizer import Anonymizer
-from spacy_pii.findings import Finding, is_guess, merge
+from spacy_pii.detect.fields.field import Field
+from spacy_pii.detect.fields.roles import Fields
+from spacy_pii.findings import Finding, is_prediction, merge
 from spacy_pii.lang import parse_lang
-from spacy_pii.settings.lists import strings
 
 _CACHED_LENGTH = 200
-_ANY_LANG = parse_lang("en")
 _WORD_BEFORE = re.compile(r"([^\W\d_]+)\W{0,3}\Z")
 _INNER = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
 
 
-class Examiner:
+class CellDetector:
     """Reads a cell as "header: value", unless its header or its role settles what it is."""
 
-    def __init__(self, anonymizer: Anonymizer, job: Job) -> None:
-        self._anonymizer, self._fields = anonymizer, job.fields
-        # `labels` and `allow` hold for what a header says as for what a detector finds.
-        allow = [*strings(job.settings.get("allow"), "allow"), *job.policy.allow]
-        self._sieve = Detection(detectors=[], labels=job.settings.get("labels"), allow=allow)
+    def __init__(self, detector: Detector, fields: Fields) -> None:
+        self._detector, self._fields = detector, fields
         # Keys, and the values of most columns, recur in every record.
-        self._cached = lru_cache(maxsize=4096)(lambda cue, text, lang: self._detect(cue, text, lang, None))
+        self._cached = lru_cache(maxsize=4096)(lambda field, lang: detector.detect_field(field, lang, {}))
 
     def examine(
         self, cells: Sequence[Cell], context: Context, keyed: Mapping[Cell, Cell], parts: Mapping[Cell, Part]
     ) -> list[list[Finding]]:
         """Each cell's findings, as offsets into its text. `keyed` has the cells that are read under another key."""
-        decided = [self._by_role(cell) or self._by_key(keyed.get(cell, cell), parts.get(cell)) for cell in cells]
-        cells = [cell if finding else keyed.get(cell, cell) for cell, finding in zip(cells, decided, strict=True)]
+        by_role = [self._by_role(cell) for cell in cells]
+        by_key = [
+            None if finding else self._by_key(keyed.get(cell, cell), parts.get(cell))
+            for cell, finding in zip(cells, by_role, strict=True)
+        ]
         # A name in a column of names is known in the rest of its row.
         wider = context.with_known(
             ("PERSON", cell.text[finding.start_char : finding.end_char])
-            for cell, finding in zip(cells, decided, strict=True)
-            if finding and finding.label == "PERSON" and finding.source == "header"
+            for cell, finding in zip(cells, by_key, strict=True)
+            if finding and finding.label == "PERSON"
         )
         found = []
-        for cell, finding in zip(cells, decided, strict=True):
-            if finding and finding.source == "subject":
-                found.append([finding])
-            elif cell.kind == "name":
-                found.append(self._with_id(cell.text, self._in_name(cell.path, context), context))
+        for cell, role, key in zip(cells, by_role, by_key, strict=True):
+            if role and name_of(cell.path) == self._fields.subject_name:
+                found.append([role])
+            elif whole := role or key:
+                found.append(self._with_id(cell.text, [whole], context))
             else:
-                found.append(self._with_id(cell.text, [finding] if finding else self._in_value(cell, wider), context))
+                cell = keyed.get(cell, cell)
+                inside = self._in_name(cell.path, context) if cell.kind == "name" else self._in_value(cell, wider)
+                found.append(self._with_id(cell.text, inside, context))
         return found
 
     def shown(self, path: FieldPath, context: Context) -> str:
@@ -79,7 +78,7 @@ class Examiner:
         if cell.kind == "name" or headers.says_nothing(cell.text):
             return None
         if part:
-            return self._sifted(cell, Finding(*headers.core(cell.text), "DATE", part.kind, source="header"))
+            return self._if_wanted(cell, Finding(*headers.core(cell.text), "DATE", part.kind, source="header"))
         return self._by_header(cell, sure=True)
 
     def _by_header(self, cell: Cell, *, sure: bool) -> Finding | None:
@@ -87,17 +86,16 @@ class Examiner:
         finding = headers.whole_cell(cell.text, meaning) if meaning and meaning.sure == sure else None
         if finding and cell.kind == "title" and headers.is_header_word(cell.text):  # a row of group headers
             return None
-        return self._sifted(cell, finding)
+        return self._if_wanted(cell, finding)
 
-    def _sifted(self, cell: Cell, finding: Finding | None) -> Finding | None:
-        return finding if finding and self._sieve.candidates(cell.text, _ANY_LANG, {}, [finding]) else None
+    def _if_wanted(self, cell: Cell, finding: Finding | None) -> Finding | None:
+        return finding if finding and self._detector.lets_through(cell.text, finding) else None
 
     def _in_name(self, path: FieldPath, context: Context) -> list[Finding]:
         text = str(path[-1])
         if self._fields.is_schema(path):
             return []
-        found = self._find("", text, context)
-        found = [f for f in found if not is_guess(f) or guesses.counts_in_name(f, keys_of(path))]
+        found = self._find(Field.header(keys_of(path)), context)
         # A patient called Price does not rename the key `price`, and `@timestamp` is no one's handle.
         return (
             [f for f in found if f.source != "known" and f.kind != "handle"] if headers.is_header_word(text) else found
@@ -105,33 +103,24 @@ class Examiner:
 
     def _in_value(self, cell: Cell, context: Context) -> list[Finding]:
         keys, text = keys_of(cell.path), cell.text
-        found = self._find(headers.cue(keys), text, context)
-        found = [f for f in found if not is_guess(f) or guesses.counts_in_value(f, text, keys)]
+        found = self._find(Field.value(keys, text), context)
         whole = self._by_header(cell, sure=False)
         if whole and whole.label == "DATE":
-            if any(f.label == "DATE" and not is_guess(f) for f in found):  # a rule knows where the date ends
+            if any(f.label == "DATE" and not is_prediction(f) for f in found):  # a rule knows where the date ends
                 return [replace(f, kind=f.kind or whole.kind) if f.label == "DATE" else f for f in found]
-            return [whole] if all(map(is_guess, found)) or text.strip().isdecimal() else merge([whole, *found])
+            return [whole] if all(map(is_prediction, found)) or text.strip().isdecimal() else merge([whole, *found])
         # A column of names may hold a firm's, and the detectors can tell.
         if not whole or any(f.start_char <= whole.start_char and whole.end_char <= f.end_char for f in found):
             return found
         return merge([whole, *found])
 
-    def _find(self, cue: str, text: str, context: Context) -> list[Finding]:
-        if not any(map(str.isalnum, text)):
+    def _find(self, field: Field, context: Context) -> list[Finding]:
+        if not any(map(str.isalnum, field.text)):
             return []
-        if (known := context.known_in(text)) or len(text) > _CACHED_LENGTH:
-            return self._detect(cue, text, context.lang, known)
-        return self._cached(cue, text, context.lang)
-
-    def _detect(self, cue: str, text: str, lang: str | None, known: dict[str, list[str]] | None) -> list[Finding]:
-        prefix = f"{cue}: " if cue else ""
-        found = self._anonymizer.detect(prefix + text, lang=lang, known=known)
-        return [
-            replace(f, start_char=max(0, f.start_char - len(prefix)), end_char=f.end_char - len(prefix))
-            for f in found
-            if f.end_char > len(prefix)
-        ]
+        lang = parse_lang(context.lang) if context.lang else self._detector.settings.default_lang
+        if (known := context.known_in(field.text)) or len(field.text) > _CACHED_LENGTH:
+            return self._detector.detect_field(field, lang, known)
+        return self._cached(field, lang)
 
     def _with_id(self, text: str, found: list[Finding], context: Context) -> list[Finding]:
         """Make each mention of the subject's id a finding by itself, so that it becomes what its column becomes."""
@@ -145,7 +134,7 @@ class Examiner:
                 index += 1
             around = found[index] if index < len(found) and found[index].start_char <= start else None
             is_exact = around and (around.start_char, around.end_char) == (start, end)
-            if around and not is_exact and not is_guess(around) and around.end_char >= end:
+            if around and not is_exact and not is_prediction(around) and around.end_char >= end:
                 continue  # a piece of a date, or of another number
             if context.has_short_id and not (around and around.label == "ID") and not _follows_a_cue(text, start):
                 continue

@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
+from spacy_pii.detect.birth_dates import BirthDates
 from spacy_pii.findings import Finding
 from spacy_pii.lang import Lang
-from spacy_pii.policy.keeping import Surroundings
 from spacy_pii.text.dates import is_weekday, read, tokenise
 from spacy_pii.text.escapes import plain
 
@@ -22,12 +22,12 @@ def with_weekdays(text: str, findings: list[Finding], lang: Lang) -> list[Findin
         return findings
     other_ends = {finding.end_char for finding in findings if finding.label != "DATE"}  # as of "Herr Freitag"
     # A birth date is recognised elsewhere by its words, which are about to differ.
-    around = Surroundings(text, dates, lang, {}, ())
+    births = BirthDates(text, dates)
 
     def grown(date: Finding) -> Finding:
         start = starts.get(date, date.start_char)
         is_free = other_ends.isdisjoint(range(start + 1, date.start_char))
-        kind = "birth_date" if around.is_birth_date(date) else date.kind
+        kind = "birth_date" if date in births else date.kind
         return replace(date, start_char=start if is_free else date.start_char, kind=kind)
 
     return [grown(finding) if finding.label == "DATE" else finding for finding in findings]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from spacy_pii.detect.ner.titles import after_titles
 from spacy_pii.detect.ner.windows import Splitter
 from spacy_pii.gold.labelled import IGNORE, Labelled, Mark
+from spacy_pii.text.titles import after_titles
 
 _AGE_UNIT = re.compile(
     r"[ -](?:years?|months?|años?|mes(?:es)?|días?|semanas?|ans?|mois|jahre?n?)\b\D*$", re.IGNORECASE

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from spacy_pii.detect.detector import Detection, resolve
+from spacy_pii.detect.detector import Detector
 from spacy_pii.distill.conventions import excerpt
 from spacy_pii.distill.passages import cut, guess_language
 from spacy_pii.errors import SettingError
@@ -17,6 +17,7 @@ from spacy_pii.metrics.counting import Counts, count
 from spacy_pii.metrics.scores import summarise
 from spacy_pii.metrics.table import columns, score
 from spacy_pii.metrics.words import GoldWords, Stretch
+from spacy_pii.settings import Settings
 
 _HEADLINE = {"pii_mcc": "MCC", "pii_p": "Precision", "pii_r": "Recall", "pii_label_accuracy": "Right label"}
 
@@ -35,12 +36,11 @@ def score_predictions(pairs: Iterable[tuple[Labelled, Iterable[Stretch]]]) -> Sc
 
 def score_export(documents: Iterable[Labelled], export: Path | None, detectors: Sequence[str] = ("model",)) -> Scores:
     """Score an export, or the bundled model, with every label switched on."""
-    labels = Detection(detectors=detectors, model=export).possible_labels
-    detection = Detection(detectors=detectors, model=export, labels=sorted(labels))
+    settings = Settings(detectors=detectors, model=export)
+    detector = Detector(settings.changed(labels=sorted(Detector(settings).possible_labels)))
 
     def found(document: Labelled) -> list[Stretch]:
-        candidates = detection.candidates(document.text, parse_lang(document.lang or "en"), {})
-        return [(f.start_char, f.end_char, f.label) for f in resolve(document.text, candidates)]
+        return [(*f.span, f.label) for f in detector.detect(document.text, parse_lang(document.lang or "en"), {})]
 
     return score_predictions((document, found(document)) for document in documents)
 

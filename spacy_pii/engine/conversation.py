@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from spacy_pii.errors import InputError
-from spacy_pii.findings import Finding
+from spacy_pii.findings import Finding, paint
 from spacy_pii.lang.tables import words
 from spacy_pii.policy.modes import Tags, identity
 from spacy_pii.restoring.entries import Listed
@@ -33,18 +32,18 @@ class Conversation:
             word
             for turn in earlier
             for f in turn.findings
-            if f.source != "earlier"
+            if f.start_char not in turn._trail.repeated
             for word in spellings(turn._value(f))
         }
         self._names = list(dict.fromkeys(old for f, old in changed if f.label == "PERSON"))
         self._listed = Listed(earlier, kept=False) if changed else None
 
-    def echoes(
+    def find_earlier_surrogates(
         self, text: str, findings: Sequence[Finding], known: Mapping[str, Sequence[str]]
-    ) -> tuple[list[Finding], list[int]]:
-        """The findings, with "earlier" as the source of those that are only surrogates, and where such start."""
+    ) -> tuple[frozenset[int], list[int]]:
+        """Return the starts of the findings that only repeat a surrogate, and those of all repeated surrogates."""
         if self._listed is None:
-            return list(findings), []
+            return frozenset(), []
         matches = scan(text, [self._listed])[0]
         rest = list(text)
         for start, end, _ in matches:
@@ -57,12 +56,9 @@ class Conversation:
             only_fillers = words("titles", "particles").union("s").issuperset(words_of("".join(left)))
             return only_fillers and "".join(left) != value and not is_original and finding.source != "deny"
 
-        marked = [replace(finding, source="earlier") if is_echo(finding) else finding for finding in findings]
-        fresh = bytearray(len(text))
-        for finding in marked:
-            if finding.source != "earlier":
-                fresh[finding.start_char : finding.end_char] = b"\1" * (finding.end_char - finding.start_char)
-        return marked, [match.start for match in matches if not fresh[match.start]]
+        repeated = frozenset(finding.start_char for finding in findings if is_echo(finding))
+        fresh = paint(len(text), (finding.span for finding in findings if finding.start_char not in repeated))
+        return repeated, [match.start for match in matches if not fresh[match.start]]
 
     def with_names(
         self, known: Mapping[str, Sequence[str]], text: str, findings: Sequence[Finding]

@@ -4,11 +4,10 @@ import random
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from spacy_pii.detect.detector import Detection, resolve
+from spacy_pii.detect.detector import Detector
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.findings import Finding
 from spacy_pii.gold.labelled import Labelled, Mark, fields_of, json_records, parse_marks
@@ -16,6 +15,7 @@ from spacy_pii.gold.reading import LabelMap, is_json, read_gold, relabel
 from spacy_pii.labels import CLASSES
 from spacy_pii.lang import parse_lang
 from spacy_pii.metrics.counting import Edges
+from spacy_pii.settings import Settings
 
 THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 # Every threshold costs a pass, so a long set is sampled for the plot.
@@ -42,46 +42,32 @@ class System:
 
 def run_detector(
     documents: Sequence[Labelled],
+    settings: Settings,
     label_map: LabelMap | None = None,
     *,
-    lang: str = "en",
     sweep: bool = False,
     advance: Advance = lambda _: None,
-    **settings: Any,
 ) -> System:
-    """Our detector, with the settings of `Anonymizer`, and each document's own language and known values."""
-    default, detection = parse_lang(lang), Detection(**settings)
-    detection.check()
-    model, threshold = detection.model, detection.threshold
-
-    def detect(document: Labelled) -> Marks:
-        try:
-            language, known = parse_lang(document.lang) if document.lang else default, detection.known(document.known)
-        except SettingError as error:
-            raise InputError(f"{document.place}: {error}") from None
-        marks = _marks(resolve(document.text, detection.candidates(document.text, language, known)))
-        return _renamed(marks, document, label_map) if label_map else marks
-
-    sample = _sample(documents) if sweep and model else set()
+    """Run our detector, with each document's own language and known values."""
+    detector, threshold = Detector(settings), settings.threshold
+    detector.check()
+    sample = _sample(documents) if sweep and detector.model else set()
     found, swept = [], {level: dict[int, Marks]() for level in sorted({*THRESHOLDS, threshold}) if sample}
     for position, document in enumerate(documents):
-        if model and position in sample:
-            # Filtering findings by score could not show a lower threshold. So detect again, with the network's
-            # answers remembered.
-            model.run = _remembering(model.run)  # type: ignore[method-assign]
-            for level in swept:
-                detection.threshold = level
-                swept[level][position] = detect(document)
-            del model.run
-            detection.threshold = threshold
-        found.append(swept[threshold][position] if position in sample else detect(document))
+        try:
+            lang = parse_lang(document.lang) if document.lang else settings.default_lang
+            known = detector.known(document.known)
+        except SettingError as error:
+            raise InputError(f"{document.place}: {error}") from None
+        levels = list(swept) if position in sample else [threshold]
+        for level, findings in zip(levels, detector.sweep(document.text, lang, known, levels), strict=True):
+            marks = _renamed(_marks(findings), document, label_map) if label_map else _marks(findings)
+            if position in sample:
+                swept[level][position] = marks
+            if level == threshold:
+                found.append(marks)
         advance(1)
-    return System("spacy-pii", found, sweep=swept, threshold=threshold if model else None)
-
-
-def _remembering(run: Callable[..., Any]) -> Callable[..., Any]:
-    once = cache(lambda windows: run([list(window) for window in windows]))
-    return lambda windows: once(tuple(map(tuple, windows)))
+    return System("spacy-pii", found, sweep=swept, threshold=threshold if detector.model else None)
 
 
 def _sample(documents: Sequence[Labelled]) -> set[int]:

@@ -47,3 +47,6 @@ def parse_lang(tag: str) -> Lang:
             return Lang(code, region)
     valid = "; ".join(", ".join([code, *(f"{code}-{r}" for r in regions)]) for code, regions in REGIONS.items())
     raise SettingError(f"Unknown language{f' {parts[0]}' if parts else ''}. Valid languages: {valid}.")
+
+
+DEFAULT_LANG = Lang("en", "US")

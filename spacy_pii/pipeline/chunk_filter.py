@@ -50,7 +50,7 @@ class ChunkFilter:
         if state.new_text(doc) is not None:
             raise SettingError(f"{self.name} would do nothing after pii_surrogate has replaced the text. {advice}")
         for name, pipe in pipes[position + 1 :]:
-            runs = set(pipe.detection.detectors) if isinstance(pipe, DetectorPipe) else set()
+            runs = set(pipe.detector.settings.detectors) if isinstance(pipe, DetectorPipe) else set()
             if hasattr(pipe, "finds_pii") and not isinstance(pipe, DetectorPipe):
                 runs = {"model"}
             if undone := sorted(runs - self.spare):

@@ -15,16 +15,15 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.util import filter_spans
 
-from spacy_pii.detect.detector import Detection, resolve
-from spacy_pii.detect.ner.exported import FILES
+from spacy_pii.detect.detector import Detector, resolve
+from spacy_pii.detect.ner.exported import FILES, ExportedModel
 from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding
 from spacy_pii.lang import Lang, parse_lang
 from spacy_pii.pipeline import state
+from spacy_pii.settings import Settings
 
 FORMAT = 1
-
-_DETECTION = ("detectors", "model", "threshold", "threads", "rules", "labels", "allow", "deny")
 
 
 class DetectorPipe(Pipe):
@@ -44,38 +43,43 @@ class DetectorPipe(Pipe):
         self._pipeline_lang = nlp.lang or "xx"
         self._settings = dict(settings)
         self._defaults = defaults
-        self._detection: Detection | None = None
+        self._detector: Detector | None = None
         self._folder = self._settings.get("model")
+        self._finders: list[Any] = [pipe for _, pipe in nlp.components if getattr(pipe, "finds_pii", False)]
         parse_lang(self._settings["lang"] or self._pipeline_lang)
         # A saved pipeline brings a copy of its model, and its config may name a folder that is long gone.
-        if self._folder is None or Path(self._folder).expanduser().exists():
-            pipes: list[Any] = [pipe for _, pipe in nlp.components]
-            others = [pipe.labels for pipe in pipes if getattr(pipe, "finds_pii", False)]
-            if self.detection.detectors and all(others):
-                self.detection.check({label for labels in others for label in labels}.union(self._outside_labels()))
+        has_model = self._folder is None or Path(self._folder).expanduser().exists()
+        if has_model and self.detector.settings.detectors and (others := self._upstream_labels()) is not None:
+            self.detector.check(others)
 
     @property
-    def detection(self) -> Detection:
-        if self._detection is None:
-            self._detection = Detection(**self._detection_settings())
-        return self._detection
+    def detector(self) -> Detector:
+        if self._detector is None:
+            given = {name: value for name, value in self._settings.items() if name in Settings.model_fields}
+            self._detector = self._build(Settings(**given | {"model": self._folder}))
+        return self._detector
 
-    def _detection_settings(self) -> dict[str, Any]:
-        return {**{name: self._settings[name] for name in _DETECTION if name in self._settings}, "model": self._folder}
+    def _build(self, settings: Settings) -> Detector:
+        return Detector(settings)
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(sorted(self._detection.labels)) if self._detection else ()
+        return tuple(sorted(self._detector.labels)) if self._detector else ()
 
     def __call__(self, doc: Doc) -> Doc:
         state.forget_text(doc)
-        text, detection = doc.text, self.detection
-        detection.check()
-        known = detection.known(doc._.pii_known, state.examined(doc))
+        text, detector = doc.text, self.detector
+        detector.check()
+        known = detector.known(doc._.pii_known, state.examined(doc))
         # One detector's `labels` and `allow` do not undo the findings of another.
-        found = state.candidates(doc) + detection.candidates(text, self._lang(doc), known)
-        self._store(doc, found, resolve(text, found), detection.labels)
+        found = state.candidates(doc) + detector.candidates(text, self._lang(doc), known)
+        self._store(doc, found, resolve(text, found), detector.labels)
         return doc
+
+    def _upstream_labels(self) -> set[str] | None:
+        """The labels of earlier components and of `extra_spans`. None until saved models are loaded."""
+        labels = [pipe.labels for pipe in self._finders]
+        return set(self._outside_labels()).union(*labels) if all(labels) else None
 
     def _outside_labels(self) -> Collection[str]:
         """The labels that come from somewhere other than our components."""
@@ -108,13 +112,15 @@ class DetectorPipe(Pipe):
         }
         self._settings = {**self._settings, **saved["settings"], **overrides}
         self._folder = overrides.get("model") or (self._settings.get("model") and model)
-        self._detection = None
-        self.detection  # noqa: B018  # a damaged model fails now
+        self._detector = None
+        self.detector  # noqa: B018  # a damaged model fails now
 
     def _own_model(self) -> dict[str, Path]:
         """The files of the user's model. The bundled one is only named."""
-        model = self.detection.model
-        return {name: model.folder / name for name in FILES} if model and self._folder else {}
+        model = self.detector.model
+        return (
+            {name: model.folder / name for name in FILES} if isinstance(model, ExportedModel) and self._folder else {}
+        )
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         path = Path(path)

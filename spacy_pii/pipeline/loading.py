@@ -71,7 +71,7 @@ def load(lang: str = "en", *, key: str | None = None, **settings: Any) -> Langua
         component: Any = nlp.add_pipe("pii_surrogate", config=config)
     finally:
         given_key.reset(token)
-    component.detection.check(component._outside_labels())
+    component.detector.check(component._outside_labels())
     return nlp
 
 

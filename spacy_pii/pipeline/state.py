@@ -13,7 +13,7 @@ from spacy_pii.findings import Finding
 if TYPE_CHECKING:  # every ``Language()`` imports this module, so the engine is imported only when it is needed
     from spacy_pii.restoring.result import Result
 
-FORMAT = 1
+FORMAT = 2
 INPUTS = ("lang", "subject", "tenant", "known")
 
 _row = attrgetter(*Finding.__slots__)
@@ -21,7 +21,7 @@ _row = attrgetter(*Finding.__slots__)
 
 def _state(doc: Doc) -> dict[str, Any]:
     state: dict[str, Any] = doc.user_data.get("pii", {})
-    if state.get("format", FORMAT) != FORMAT:
+    if state.get("format", FORMAT) not in (1, FORMAT):
         raise InputError("This Doc's findings were stored by a later spacy-pii: upgrade to read them.")
     return state
 
@@ -82,7 +82,10 @@ def result(doc: Doc) -> "Result | None":
 def _result(text: str, rows: Iterable[Any], original: str, trail: Any) -> "Result":
     from spacy_pii.restoring.result import Result, Trail
 
-    return Result(text, [Finding(*row) for row in rows], original, Trail.from_row(trail))
+    found = [Finding(*row) for row in rows]
+    if len(trail) == 4:  # format 1 marked a repeated surrogate by its source
+        trail = [*trail, [finding.start_char for finding in found if finding.source == "earlier"]]
+    return Result(text, found, original, Trail.from_row(trail))
 
 
 def _earlier(doc: Doc) -> "list[Result] | None":

@@ -9,16 +9,17 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_pii.detect.detector import resolve
-from spacy_pii.engine.replacement import Replacement, warn_if_random
+from spacy_pii.detect.detector import Detector, resolve
+from spacy_pii.engine.core import Engine, Upstream, warn_if_random
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.findings import Finding
-from spacy_pii.keys import Key, resolve_key
+from spacy_pii.keys import resolve_key
 from spacy_pii.labels import CLASSES, check_labels, check_name
 from spacy_pii.pipeline import state
 from spacy_pii.pipeline.component import DetectorPipe
+from spacy_pii.settings import Settings
 from spacy_pii.settings.lists import strings
-from spacy_pii.settings.policy import read_policy
+from spacy_pii.settings.rule import parse_rules
 
 #: How `load` hands over its key. A factory's settings end up in the config, so the key cannot be one.
 given_key: ContextVar[str | None] = ContextVar("given_key", default=None)
@@ -35,52 +36,40 @@ class SurrogatePipe(DetectorPipe):
         defaults: Mapping[str, Any],
         scorer: Callable[..., Any] | None = None,
     ) -> None:
-        super().__init__(nlp, name, settings, defaults, scorer)
-        self._finders: list[Any] = [pipe for _, pipe in nlp.components if getattr(pipe, "finds_pii", False)]
-        self._earlier_pipes = [pipe for pipe in self._finders if isinstance(pipe, DetectorPipe)]
+        self._key = resolve_key(given_key.get())
         self._saved_fingerprint: str | None = None
-        self._configure(resolve_key(given_key.get()))
-        warn_if_random(self._replacement.key)  # here, and not once in each worker
+        super().__init__(nlp, name, settings, defaults, scorer)
+        warn_if_random(self._key)  # here, and not once in each worker
 
-    def _configure(self, key: Key) -> None:
-        rules = [rule for pipe in [*self._earlier_pipes, self] for rule in pipe._settings.get("rules") or ()]
-        providers = {rule["label"]: rule["faker"] for rule in rules if rule.get("faker")}
-        # While a saved pipeline is being loaded, the labels of its models are not known yet.
-        labels = [pipe.labels for pipe in self._finders] + [self._detection.possible_labels if self._detection else ()]
-        self._replacement = Replacement(
-            key,
-            policy=read_policy(self._settings["policy"]),
-            providers=providers,
-            own_labels=set(self._outside_labels()).union(*labels) if all(labels) else None,
-            **{name: self._settings[name] for name in ("locale", "mode", "vault", "scheme", "date_shift")},
-        )
-
-    def _detection_settings(self) -> dict[str, Any]:
-        allow = [*strings(self._settings["allow"], "allow"), *read_policy(self._settings["policy"]).allow]
-        return {**super()._detection_settings(), "allow": allow}
+    def _build(self, settings: Settings) -> Detector:
+        earlier = [pipe for pipe in self._finders if isinstance(pipe, DetectorPipe)]
+        rules = parse_rules(rule for pipe in earlier for rule in pipe._settings.get("rules") or ())
+        upstream = Upstream(self._upstream_labels(), rules)
+        self._engine = Engine(settings.changed(key=self._key), upstream=upstream, warn=False)
+        return self._engine.detector
 
     def __call__(self, doc: Doc) -> Doc:
         state.forget_text(doc)
-        if self._saved_fingerprint and self._replacement.key.is_random:
+        if self._saved_fingerprint and self._key.is_random:
             raise SettingError(
                 f"This pipeline was saved with the key of fingerprint {self._saved_fingerprint}, and none is set. "
                 "Set SPACY_PII_KEY or SPACY_PII_KEY_FILE before loading it."
             )
-        text, lang, detection = doc.text, self._lang(doc), self.detection
+        text, lang, detector = doc.text, self._lang(doc), self.detector
         examined = state.examined(doc).union(self._outside_labels())
-        detection.check(examined)
-        known = detection.known(doc._.pii_known, examined)
-        found = detection.candidates(text, lang, known, state.candidates(doc) + self._extra_findings(doc))
-        result = self._replacement.apply(
+        detector.check(examined)
+        known = detector.known(doc._.pii_known, examined)
+        found = detector.candidates(text, lang, known, state.candidates(doc) + self._extra_findings(doc))
+        result = self._engine.replace(
             text,
             resolve(text, found),
-            lang=lang,
+            lang=str(lang),
             subject=doc._.pii_subject,
             tenant=doc._.pii_tenant,
             known=known,
             earlier=doc._.pii_earlier,
         )
-        self._store(doc, found, result.findings, detection.labels, result.text)
+        self._store(doc, found, result.findings, detector.labels, result.text)
         state.store_trail(doc, result)
         return doc
 
@@ -110,12 +99,11 @@ class SurrogatePipe(DetectorPipe):
         return findings
 
     def _saved(self) -> dict[str, Any]:
-        key = self._replacement.key
+        key = self._key
         return {**super()._saved(), "key_fingerprint": self._saved_fingerprint if key.is_random else key.fingerprint}
 
     def _load(self, saved: Mapping[str, Any], model: Path) -> None:
         super()._load(saved, model)
-        key, self._saved_fingerprint = self._replacement.key, saved["key_fingerprint"]
+        key, self._saved_fingerprint = self._key, saved["key_fingerprint"]
         if self._saved_fingerprint and not key.is_random and key.fingerprint != self._saved_fingerprint:
             warnings.warn("This pipeline was saved with another key, so its surrogates will differ.", stacklevel=2)
-        self._configure(key)

@@ -12,14 +12,15 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, to_numpy
 
-from spacy_pii.detect.detector import resolve
+from spacy_pii.detect.detector import Detector, resolve
 from spacy_pii.detect.ner import iob
-from spacy_pii.detect.ner.detector import find
 from spacy_pii.detect.ner.windows import Splitter
 from spacy_pii.errors import InputError
-from spacy_pii.findings import Finding, in_parts
+from spacy_pii.findings import Finding
+from spacy_pii.lang import DEFAULT_LANG
 from spacy_pii.pipeline import state
 from spacy_pii.pipeline.focal import Floats, focal_loss, softmax
+from spacy_pii.settings import Settings
 from spacy_pii.text.folding import fold
 
 # Where a set does not mark a label, this share of the plain loss still counts against predicting it.
@@ -86,10 +87,8 @@ class Tagger(TrainablePipe):
         return np.split(rows, np.cumsum([len(window) for window in windows])[:-1])
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Finding]]:
-        def in_part(part: str) -> list[Finding]:
-            return find(part, self.splitter, self.probabilities, self.labels, self.threshold)
-
-        return [in_parts(doc.text, in_part) for doc in docs]
+        detector = Detector(Settings(detectors=["model"], labels=self.labels, threshold=self.threshold), self)
+        return [detector.candidates(doc.text, DEFAULT_LANG, {}) for doc in docs]
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[list[Finding]]) -> None:
         for doc, new in zip(docs, scores, strict=True):

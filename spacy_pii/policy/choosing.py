@@ -9,7 +9,7 @@ from spacy_pii.lang import Lang
 from spacy_pii.policy import ages
 from spacy_pii.policy.keeping import KEEPERS, Surroundings
 from spacy_pii.policy.modes import Mode, resolve_mode
-from spacy_pii.settings.policy import Policy, by_target
+from spacy_pii.settings import Settings
 
 ModeSetting = Mode | Mapping[str, Mode] | None
 
@@ -17,11 +17,11 @@ ModeSetting = Mode | Mapping[str, Mode] | None
 class Chooser:
     """The more particular wins: a label's own mode, then the policy's conditions, then the overall mode."""
 
-    def __init__(self, mode: ModeSetting, policy: Policy, own_labels: Collection[str] | None) -> None:
+    def __init__(self, settings: Settings, own_labels: Collection[str] | None) -> None:
         """`own_labels` are those that can occur besides ours, or None if that is not known yet."""
-        self._policy = policy
-        self._modes = {target: resolve_mode(how) for target, how in (policy.mode | by_target(mode)).items()}
-        self._default = self._modes.pop("default", "surrogate")
+        self._policy = settings.policy
+        self._modes = {target: resolve_mode(how) for target, how in settings.modes.items()}
+        self._default = self._modes.pop("default")
         others = map(check_name, self._modes) if own_labels is None else own_labels
         check_labels(self._modes, {*CLASSES, *others}, "mode")
         self.uses_tags = "tag" in (self._default, *self._modes.values())

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from spacy_pii.detect.rules.cues import cue_before
-from spacy_pii.findings import Finding, is_guess
+from spacy_pii.detect.birth_dates import BirthDates
+from spacy_pii.findings import Finding, is_listed, is_prediction
 from spacy_pii.lang import Lang
 from spacy_pii.lang.tables import words
 from spacy_pii.policy.modes import identity
@@ -15,12 +15,6 @@ from spacy_pii.policy.well_known import is_country, is_well_known
 from spacy_pii.text.dates import tokenise
 from spacy_pii.text.escapes import plain
 from spacy_pii.text.words import WORD, normalise
-
-_BIRTH_AFTER = re.compile(r"(?i)[ (]{1,3}(?:\w+ ){0,3}(?:geboren|birthday|birth ?date|date of birth|dob)\b")
-_BIRTH_BEFORE = re.compile(
-    r"(?i)\b(?:born|birthday|b-?day|geboren|geburtstag|nac[ií]\w*|cumpleaños|née?|anniversaire|verjaardag|jarig"
-    r"|född\w*|födelsedag\w*|jahrgang)\b[^.!?\n\d]{0,40}$|(?:\bb\.|\(\*|\bgeb\.) ?$"
-)
 
 # Words that tie a place or an organisation to someone, a line for each language.
 _TIE = re.compile(
@@ -51,13 +45,13 @@ class Surroundings:
 
     def is_birth_date(self, finding: Finding) -> bool:
         """Whether this date is called a birth date, here or elsewhere in the text."""
-        return finding.label == "DATE" and normalise(self.value(finding)) in self._births
+        return finding.label == "DATE" and finding in self._births
 
     def is_private(self, finding: Finding) -> bool:
         """Whether something else says that this value is personal, however common it is."""
         value = self.value(finding)
         return (
-            finding.source in ("known", "deny")
+            is_listed(finding)
             or normalise(value) in self._listed
             or identity(finding.label, value) in self.before
             or (finding.label == "LOCATION" and finding.start_char in self._in_addresses)
@@ -83,8 +77,8 @@ class Surroundings:
         """Whether nothing here or earlier speaks of a person to whom a place or an organisation could point."""
 
         def is_impersonal(finding: Finding) -> bool:
-            is_listed = any(keeps(finding, self) for keeps in KEEPERS.values() if keeps is not _is_topic)
-            return finding.label in _TOPIC_LABELS or is_listed
+            may_stay = any(keeps(finding, self) for keeps in KEEPERS.values() if keeps is not _is_topic)
+            return finding.label in _TOPIC_LABELS or may_stay
 
         return not (self.before or self._listed or _TIE.search(self.text)) and all(map(is_impersonal, self.findings))
 
@@ -93,16 +87,8 @@ class Surroundings:
         return frozenset(normalise(value) for values in self.known.values() for value in values)
 
     @cached_property
-    def _births(self) -> frozenset[str]:
-        return frozenset(normalise(self.value(f)) for f in self.findings if f.label == "DATE" and self._is_cued(f))
-
-    def _is_cued(self, finding: Finding) -> bool:
-        before = plain(self.text[max(0, finding.start_char - 80) : finding.start_char])
-        return (
-            finding.kind == "birth_date"
-            or cue_before(before, len(before)).topic == "birth"
-            or bool(_BIRTH_BEFORE.search(before) or _BIRTH_AFTER.match(self.text, finding.end_char))
-        )
+    def _births(self) -> BirthDates:
+        return BirthDates(self.text, self.findings)
 
     @cached_property
     def _in_addresses(self) -> set[int]:
@@ -128,7 +114,7 @@ def _is_public_url(finding: Finding, around: Surroundings) -> bool:
 
 def _is_topic(finding: Finding, around: Surroundings) -> bool:
     """No list has every resort and product. A clinic, a school or a firm with its legal form is never one."""
-    if finding.label not in _TOPIC_LABELS or not is_guess(finding) or not around.is_about_no_one:
+    if finding.label not in _TOPIC_LABELS or not is_prediction(finding) or not around.is_about_no_one:
         return False
     normals = [normalise(word) for word in re.findall(WORD, around.value(finding))]
     is_compound = any(normal.endswith(tuple(words("institution_endings"))) for normal in normals)

@@ -6,12 +6,12 @@ from collections.abc import Container, Sequence
 from functools import cache
 from importlib.resources import files
 
-from spacy_pii.detect.ner.titles import after_titles
 from spacy_pii.findings import Finding
 from spacy_pii.lang import REGIONS, Lang
 from spacy_pii.lang.names import lexicon
 from spacy_pii.lang.tables import entries, pool, table, words
 from spacy_pii.text.escapes import plain
+from spacy_pii.text.titles import after_titles
 from spacy_pii.text.words import normalise
 
 _WORD = re.compile(r"[^\W_]+")

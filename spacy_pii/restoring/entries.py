@@ -32,7 +32,7 @@ def entries_of(result: Result, *, kept: bool) -> list[Entry]:
     written: set[str] = set()
     for finding in result.findings:
         new, original = finding.replacement, result._value(finding)
-        if not new or finding.source == "earlier" or (new == original and not kept):
+        if not new or finding.start_char in result._trail.repeated or (new == original and not kept):
             continue
         if _PLACEHOLDER.fullmatch(new) and new != original:
             found[Entry(new, original, "TAG", identity(finding.label, original), True)] = None
@@ -63,7 +63,7 @@ def _forms(
         same = normalise(plain(original), umlauts=result._trail.lang.startswith("de"))
     elif label == "PHONE" and (line := _line(text, plain(original))):
         same = f"PHONE:{line}"  # one number, with and without its country code
-    if _is_faint(label, text, symbols):
+    if needs_context_to_restore(label, text, symbols):
         around = neighbours(result.text, finding.new_start_char or 0, finding.new_end_char or 0)
         yield Entry(new, original, label, same, False, around)
         return
@@ -113,8 +113,8 @@ def _dialled(new: str, line: str, lang: Lang) -> Iterator[tuple[str, str]]:
             yield form, "".join(old.get(at, char) for at, char in enumerate(form))
 
 
-def _is_faint(label: str, text: str, symbols: str) -> bool:
-    """Whether any text might hold this surrogate by chance, as it might an age, a year, a month or a state's code."""
+def needs_context_to_restore(label: str, text: str, symbols: str) -> bool:
+    """Return whether the surrogate is short enough to occur by chance, as an age, a year or a state's code is."""
     if label == "DATE":
         return len(TOKEN.findall(text)) < 2 and len(symbols) < 6 + symbols.isalpha() * 9
     if label == "AGE":

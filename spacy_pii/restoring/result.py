@@ -11,22 +11,25 @@ from spacy_pii.surrogates import Assignment
 
 @dataclass(frozen=True, slots=True)
 class Trail:
-    """What restoring and later turns need besides the findings. `echoes` are the starts of earlier surrogates."""
+    """What restoring and later turns need besides the findings."""
 
     lang: str = "en"
     tenant: str | None = None
     assignments: Sequence[Assignment] = ()
+    #: Where the text repeats a surrogate of an earlier turn.
     echoes: Sequence[int] = ()
+    #: The starts of the findings that are nothing but such surrogates, and so were left alone.
+    repeated: frozenset[int] = frozenset()
 
     def to_row(self) -> list[Any]:
         """Plain data, for a Doc to carry."""
         rows = [[made.slot, made.claim, made.original, made.surrogate] for made in self.assignments]
-        return [self.lang, self.tenant, rows, list(self.echoes)]
+        return [self.lang, self.tenant, rows, list(self.echoes), sorted(self.repeated)]
 
     @classmethod
     def from_row(cls, row: Sequence[Any]) -> "Trail":
-        lang, tenant, rows, echoes = row
-        return cls(lang, tenant, [Assignment(*made) for made in rows], list(echoes))
+        lang, tenant, rows, echoes, repeated = row
+        return cls(lang, tenant, [Assignment(*made) for made in rows], list(echoes), frozenset(repeated))
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from spacy_pii.policy.modes import BUILT_IN
 from spacy_pii.restoring.restorer import Restorer
 from spacy_pii.service import schemas
 from spacy_pii.service.access import Tenant, unauthorized
-from spacy_pii.service.engines import Engine
+from spacy_pii.service.engines import Shared
 from spacy_pii.service.responses import ERRORS, Json
 from spacy_pii.service.schemas import Batch, Item, Results, finding_as_json
 
@@ -29,40 +29,40 @@ Owner = Annotated[str, Depends(_owner)]
 
 
 @router.post("/detect", response_model=schemas.Detected)
-def detect(body: schemas.DetectRequest, engine: Engine) -> Json:
+def detect(body: schemas.DetectRequest, engine: Shared) -> Json:
     """Find the personal information in a text."""
     return Json(_detected(body, engine))
 
 
 @router.post("/detect/batch", response_model=Results[schemas.Detected])
-def detect_batch(body: Batch[schemas.DetectRequest], engine: Engine) -> Json:
+def detect_batch(body: Batch[schemas.DetectRequest], engine: Shared) -> Json:
     return _each(body.items, lambda item: _detected(item, engine))
 
 
 @router.post("/anonymize", response_model=schemas.Anonymized)
-def anonymize(body: schemas.AnonymizeRequest, engine: Engine, tenant: Tenant) -> Json:
+def anonymize(body: schemas.AnonymizeRequest, engine: Shared, tenant: Tenant) -> Json:
     """Replace the personal information in a text."""
     return Json(_anonymized(body, engine, tenant))
 
 
 @router.post("/anonymize/batch", response_model=Results[schemas.Anonymized])
-def anonymize_batch(body: Batch[schemas.AnonymizeRequest], engine: Engine, tenant: Tenant) -> Json:
+def anonymize_batch(body: Batch[schemas.AnonymizeRequest], engine: Shared, tenant: Tenant) -> Json:
     return _each(body.items, lambda item: _anonymized(item, engine, tenant))
 
 
 @router.post("/restore", response_model=schemas.Restored)
-def restore(body: schemas.RestoreRequest, engine: Engine, tenant: Owner) -> Json:
+def restore(body: schemas.RestoreRequest, engine: Shared, tenant: Owner) -> Json:
     """Put back the originals that the vault holds for the token's tenant."""
     return Json(_restored(body, engine, tenant))
 
 
 @router.post("/restore/batch", response_model=Results[schemas.Restored])
-def restore_batch(body: Batch[schemas.RestoreRequest], engine: Engine, tenant: Owner) -> Json:
+def restore_batch(body: Batch[schemas.RestoreRequest], engine: Shared, tenant: Owner) -> Json:
     return _each(body.items, lambda item: _restored(item, engine, tenant))
 
 
 @router.get("/settings")
-async def settings(request: Request, engine: Engine) -> schemas.Settings:
+async def settings(request: Request, engine: Shared) -> schemas.Settings:
     """What a request can choose from."""
     return schemas.Settings(
         lang=str(engine.lang),
@@ -73,22 +73,22 @@ async def settings(request: Request, engine: Engine) -> schemas.Settings:
     )
 
 
-def _findings(item: schemas.DetectRequest, engine: Engine) -> list[Finding]:
+def _findings(item: schemas.DetectRequest, engine: Shared) -> list[Finding]:
     return engine.detector(item.labels).detect(item.text, lang=item.lang, known=item.known)
 
 
-def _detected(item: schemas.DetectRequest, engine: Engine) -> dict[str, Any]:
+def _detected(item: schemas.DetectRequest, engine: Shared) -> dict[str, Any]:
     return {"findings": [finding_as_json(finding, schemas.Found) for finding in _findings(item, engine)]}
 
 
-def _anonymized(item: schemas.AnonymizeRequest, engine: Engine, tenant: str | None) -> dict[str, Any]:
+def _anonymized(item: schemas.AnonymizeRequest, engine: Shared, tenant: str | None) -> dict[str, Any]:
     result = engine.replacer(item.mode).replace(
         item.text, _findings(item, engine), lang=item.lang, subject=item.subject, tenant=tenant, known=item.known
     )
     return {"text": result.text, "findings": [finding_as_json(f, schemas.Replaced) for f in result.findings]}
 
 
-def _restored(item: schemas.RestoreRequest, engine: Engine, tenant: str) -> dict[str, Any]:
+def _restored(item: schemas.RestoreRequest, engine: Shared, tenant: str) -> dict[str, Any]:
     if engine.vault is None:
         raise SettingError("Nothing can be restored: the service was started without --vault.")
     restorer = Restorer(vault=engine.vault, tenant=tenant, subject=item.subject)

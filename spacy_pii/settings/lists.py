@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 
 from spacy_pii.errors import SettingError
 
+Values = Mapping[str, Iterable[str]]
+
 
 def strings(values: object, setting: str) -> list[str]:
     """A setting that is a list of strings. One string or whole number is a list of one, and blanks are dropped."""

@@ -5,7 +5,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from datetime import date
 from importlib.resources import files
 from pathlib import Path
@@ -36,6 +36,9 @@ class Policy:
     key_fingerprint: str | None = None
     #: Each column's role. Only the code that reads tables gives these a meaning.
     fields: dict[str, str] = field(default_factory=dict)
+    #: Where it came from, for a run's report: the name of a preset, or a file.
+    preset: str | None = None
+    path: Path | None = None
 
     def check_key(self, key: Key) -> None:
         """Refuse a key under which this policy's deliveries could not be linked with the earlier ones."""
@@ -44,17 +47,18 @@ class Policy:
             raise SettingError(f"The policy needs the key of fingerprint {self.key_fingerprint}, and {found}.")
 
 
-_ENTRIES = ("format", "extends", *(entry.name for entry in fields(Policy)))
+_ENTRIES = ("format", "extends", *(entry.name for entry in fields(Policy) if entry.name not in ("preset", "path")))
 
 
-def read_policy(setting: PolicySetting) -> Policy:
+def read_policy(setting: Policy | PolicySetting) -> Policy:
     """A preset by its name, a TOML file by its path, or such a file's content as a mapping."""
-    if setting is None:
-        return Policy()
+    if setting is None or isinstance(setting, Policy):
+        return setting or Policy()
     if isinstance(setting, Mapping):
         return _parse(setting, "The policy")
     if isinstance(setting, str) and (name := setting.strip().lower()) in PRESETS:
-        return _parse(tomllib.loads((files(__package__) / "presets" / f"{name}.toml").read_text("utf-8")), name)
+        preset = tomllib.loads((files(__package__) / "presets" / f"{name}.toml").read_text("utf-8"))
+        return replace(_parse(preset, name), preset=name)
     if not isinstance(setting, str | os.PathLike) or not (path := Path(setting).expanduser()).is_file():
         raise SettingError(f"`policy` is neither a preset ({', '.join(PRESETS)}) nor the path of a file.")
     if path.stat().st_size > _MAX_BYTES:
@@ -68,7 +72,7 @@ def read_policy(setting: PolicySetting) -> Policy:
         raise InputError(f"{path}: the policy is not valid TOML{f' at {place[1]}' if place else ''}.") from None
     if not data:
         raise InputError(f"{path}: the policy is empty.")
-    return _parse(data, str(path))
+    return replace(_parse(data, str(path)), path=path)
 
 
 def by_target(mode: object) -> dict[str, Any]:

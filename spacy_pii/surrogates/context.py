@@ -3,15 +3,10 @@
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from spacy_pii.errors import SettingError
 from spacy_pii.keys import Key
 from spacy_pii.lang import Lang
+from spacy_pii.settings import DATE_SHIFT
 from spacy_pii.surrogates.providers import check_provider
-
-SCHEMES = (1,)
-#: Into the past, so that no birth lies in the future, and by one to eleven months, so that every month changes.
-DATE_SHIFT = (-334, -31)
-_MAX_SHIFT = 36_500
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,20 +25,9 @@ class Context:
     subject: str | None = field(default=None, repr=False)
     known: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)
     providers: Mapping[str, str] = field(default_factory=dict)
-    date_shift: tuple[int, int] = DATE_SHIFT
-    scheme: int = 1
+    date_shift: tuple[int, ...] = DATE_SHIFT
 
     def __post_init__(self) -> None:
-        if self.scheme not in SCHEMES:
-            raise SettingError(f"Unknown surrogate scheme. This version has: {', '.join(map(str, SCHEMES))}.")
-        match self.date_shift:
-            case (int(low), int(high)) if -_MAX_SHIFT <= low <= high <= _MAX_SHIFT and (low or high):
-                pass
-            case _:
-                raise SettingError(
-                    f"`date_shift` is the least and the greatest offset in days, such as {DATE_SHIFT}: "
-                    f"not both zero, and within {_MAX_SHIFT} days."
-                )
         for label, method in self.providers.items():
             check_provider(label, method, self.locale)
 

@@ -18,7 +18,7 @@ from spacy_pii.text.words import normalise
 _LONG_WORD = re.compile(r"[^\W\d_]{3}")
 
 
-def offset(key: Key, subject: str | None, date_shift: tuple[int, int]) -> int:
+def offset(key: Key, subject: str | None, date_shift: tuple[int, ...]) -> int:
     """A subject's offset in days under a tenant's key: within the range, and never zero."""
     low, high = date_shift
     has_zero = low <= 0 <= high

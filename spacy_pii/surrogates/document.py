@@ -25,13 +25,10 @@ _PHRASE = re.compile(r"""[^\W_](?:[^\r\n\t",;|]*[^\W_])?""")
 _NOTHING_STANDS = Standing()
 
 
-def draw(text: str, findings: Sequence[Finding], context: Context) -> list[str]:
-    """A surrogate for each of the sorted, non-overlapping findings of one part of a text."""
-    return draw_with(text, findings, context).replacements
-
-
-def draw_with(text: str, findings: Sequence[Finding], context: Context, standing: Standing | None = None) -> Drawn:
-    """As `draw`, but it honours assignments that already stand, and reports those that it used."""
+def make_surrogates(
+    text: str, findings: Sequence[Finding], context: Context, standing: Standing | None = None
+) -> Drawn:
+    """Return a surrogate for each of a text's sorted, non-overlapping findings, keeping the `standing` assignments."""
     if not findings:
         return Drawn([], [], 0)
     raws = [text[finding.start_char : finding.end_char] for finding in findings]

@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+
+from spacy_pii.findings import Finding
 
 _SAME_LENGTH = {
     **dict.fromkeys([0xA0, 0x1680, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " "),
@@ -54,6 +56,12 @@ class Folded:
         """The offsets in the original text of `self.text[start:end]`."""
         first = self._original(start)
         return first, max(first, self._original(end) - self._dropped.get(end, 0))
+
+    def to_original(self, findings: Iterable[Finding], offset: int = 0) -> list[Finding]:
+        """Move findings from the plain view to the original text, which starts at `offset` of a longer one."""
+        if not self._at and not offset:
+            return list(findings)
+        return [f.at(start + offset, end + offset) for f in findings for start, end in [self.span(*f.span)]]
 
     def _original(self, offset: int) -> int:
         index = bisect_right(self._at, offset)

@@ -1,7 +1,7 @@
 import pytest
 
-from spacy_pii.detect.filters.cells import counts_in_name, counts_in_value
-from spacy_pii.findings import Finding
+from spacy_pii.detect.fields.field import Field
+from spacy_pii.detect.filters.cells import keep_prediction_in_header, keep_prediction_in_value
 
 
 @pytest.mark.parametrize(
@@ -21,9 +21,9 @@ from spacy_pii.findings import Finding
         ("users/status", "ORG", False),
     ],
 )
-def test_guesses_in_keys(path, label, counts):
+def test_predictions_in_keys(path, label, counts):
     keys = tuple(path.split("/"))
-    assert counts_in_name(Finding(0, len(keys[-1]), label), keys) is counts
+    assert keep_prediction_in_header(keys[-1], label, Field.header(keys)) is counts
 
 
 @pytest.mark.parametrize(
@@ -39,5 +39,5 @@ def test_guesses_in_keys(path, label, counts):
         ("status", "moved to Leeds", "LOCATION", True),
     ],
 )
-def test_guesses_in_cells(header, text, label, counts):
-    assert counts_in_value(Finding(0, len(text), label), text, (header,)) is counts
+def test_predictions_in_cells(header, text, label, counts):
+    assert keep_prediction_in_value(label, Field.value((header,), text)) is counts

@@ -160,7 +160,7 @@ def test_a_known_name_does_not_hide_the_ordinary_word():
 def test_a_guess_does_not_join_two_hits(monkeypatch):
     text = "call312-555-0147,4539102773146622"
     guesses = [Finding(0, 16, "PHONE", source="model"), Finding(4, 33, "CARD", source="model")]
-    monkeypatch.setattr("spacy_pii.detect.ner.exported.ExportedModel.find", lambda *_: guesses)
+    monkeypatch.setattr("spacy_pii.detect.ner.tagging.Tagged.predictions", lambda *_: guesses)
     assert found(text, detectors=["rules", "model"]) == [("312-555-0147", "PHONE"), ("4539102773146622", "CARD")]
 
 
@@ -194,3 +194,7 @@ def test_bad_input_is_refused_without_being_quoted():
     with pytest.raises(SettingError) as error:
         FULL.anonymize(TEXT, known={"Anna Smith": "PERSON"})
     assert "Anna" not in str(error.value)
+
+
+def test_a_findings_source_does_not_keep_it_from_being_replaced():
+    assert "Smith" not in FULL.replace("Anna Smith", [Finding(0, 10, "PERSON", source="earlier")]).text

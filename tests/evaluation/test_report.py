@@ -10,6 +10,7 @@ from spacy_pii.errors import InputError
 from spacy_pii.evaluation.report import build_report
 from spacy_pii.evaluation.systems import System, read_predictions, run_detector, run_pipeline
 from spacy_pii.gold.labelled import Labelled, Mark
+from spacy_pii.settings import Settings
 
 
 def word(i, label="PERSON", **details):
@@ -107,10 +108,10 @@ def test_language_and_known_values_reach_the_detector_and_a_pipeline(tmp_path):
     nlp = spacy.blank("en")
     nlp.add_pipe("pii_matcher")
     nlp.to_disk(tmp_path)
-    for system in (run_detector([document], detectors=["rules"]), run_pipeline(str(tmp_path), [document])):
+    for system in (run_detector([document], Settings(detectors=["rules"])), run_pipeline(str(tmp_path), [document])):
         assert [mark.label for mark in system.found[0]] == ["PERSON", "PHONE"]
     with pytest.raises(InputError, match="gold:7: Unknown language it"):
-        run_detector([replace(document, lang="it")], detectors=["rules"])
+        run_detector([replace(document, lang="it")], Settings(detectors=["rules"]))
 
 
 def test_a_stock_pipelines_other_labels_are_named_and_left_out(tmp_path):
@@ -124,6 +125,6 @@ def test_a_stock_pipelines_other_labels_are_named_and_left_out(tmp_path):
 
 def test_the_sweep_equals_detecting_at_each_threshold():
     documents = [Labelled("1", "Will Price met Anna Berg of Orange in May, near the Bath road.", ())]
-    system = run_detector(documents, sweep=True)
-    assert system.found == run_detector(documents).found
-    assert all(system.sweep[x][0] == run_detector(documents, threshold=x).found[0] for x in (0.05, 0.95))
+    system = run_detector(documents, Settings(), sweep=True)
+    assert system.found == run_detector(documents, Settings()).found
+    assert all(system.sweep[x][0] == run_detector(documents, Settings(threshold=x)).found[0] for x in (0.05, 0.95))

@@ -6,6 +6,7 @@ from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
+from spacy_pii import Anonymizer
 from spacy_pii.detect.ner.exported import BUNDLED, ExportedModel
 from spacy_pii.distill.export import export
 from spacy_pii.distill.markup import parse
@@ -63,12 +64,13 @@ def test_an_export_agrees_with_its_torch_model(nlp, tmp_path):
     tagger = nlp.get_pipe("pii_tagger")
     export(tagger, tmp_path)
     model = ExportedModel(tmp_path)
+    exported = Anonymizer(detectors=["model"], model=tmp_path, labels=model.labels)
     texts = [parse(marked)[0] for marked in PASSAGES]
     windows = [window for text in texts for window in tagger.splitter.inputs(tagger.splitter.split(text))]
     # The tagger packs these windows side by side, and the export reads each alone.
     for exact, quantised in zip(tagger.probabilities(windows), model.run(windows), strict=True):
         assert np.abs(exact - quantised).max() < 0.1
-    assert [spans(model.find(text)) for text in texts] == [spans(nlp(text)._.pii) for text in texts]
+    assert [spans(exported.detect(text)) for text in texts] == [spans(nlp(text)._.pii) for text in texts]
     assert model.run(windows[:1], "hidden")[0].shape == (len(windows[0]), 32)
 
 

@@ -58,11 +58,10 @@ def test_a_tag_that_the_text_holds_is_not_given_out(replace):
     assert replace("<PERSON_1> is [PERSON Jo Wu]", mode="tag").text == "<PERSON_1> is <PERSON_2>"
 
 
-def test_tags_are_numbered_through_a_long_text_and_its_parts():
+def test_tags_are_numbered_through_a_long_text():
     anonymizer = Anonymizer(detectors=["rules"], key=KEY, mode="tag")
     parts = ["a@fernmail.org\n" + "\n" * 100_000, "b@fernmail.org a@fernmail.org"]
     assert anonymizer.anonymize("".join(parts)).text.split() == ["<EMAIL_1>", "<EMAIL_2>", "<EMAIL_1>"]
-    assert [r.text.strip() for r in anonymizer.anonymize_parts(parts)] == ["<EMAIL_1>", "<EMAIL_2> <EMAIL_1>"]
 
 
 def test_no_surrogate_is_a_value_that_stays(replace):

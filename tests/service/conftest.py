@@ -11,6 +11,7 @@ from spacy_pii.service.access import Access
 from spacy_pii.service.app import create_app
 from spacy_pii.service.engines import Engines
 from spacy_pii.service.gate import Limits
+from spacy_pii.settings import Settings
 
 KEY = "0123456789abcdef" * 2
 LIMITS = Limits(max_body=2**20, concurrency=2, queue=8)
@@ -19,7 +20,7 @@ LIMITS = Limits(max_body=2**20, concurrency=2, queue=8)
 @contextmanager
 def running(*, access=None, limits=LIMITS, presidio_surrogates=False, **settings):
     """A client of a real server on loopback."""
-    engines = Engines({"key": KEY, "detectors": ["rules"], **settings})
+    engines = Engines(Settings(**{"key": KEY, "detectors": ["rules"], **settings}))
     app = create_app(engines, access or Access(), limits, presidio_surrogates=presidio_surrogates)
     logging.getLogger("uvicorn.access").disabled = True  # pytest's own handler would switch it back on
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, ws="none"))

@@ -29,7 +29,7 @@ def test_a_file_extends_a_preset(anonymizer, content):
     made = anonymizer(content)
     text = "help@fernmail.org, jo@fernmail.org, $5, 3 May 2021"
     assert made.anonymize(text).text == "help@fernmail.org, <EMAIL_1>, **, 3 May 2021"
-    assert made.policy.fields == {"Größe": "keep"}
+    assert made.settings.policy.fields == {"Größe": "keep"}
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 from spacy_pii.findings import Finding
 from spacy_pii.keys import resolve_key
 from spacy_pii.lang import parse_lang
-from spacy_pii.surrogates import Context, draw_with
+from spacy_pii.surrogates import Context, make_surrogates
 
 KEY = "0123456789abcdef" * 2
 
@@ -14,7 +14,7 @@ def _drawn(*items, lang="en", locale=None, key=KEY, standing=None, gap=" | ", **
         findings.append(Finding(len(text), len(text) + len(value), label, *kind))
         text += value + gap
     context = Context(resolve_key(key), parse_lang(lang), parse_lang(locale or lang), **settings)
-    return draw_with(text, findings, context, standing)
+    return make_surrogates(text, findings, context, standing)
 
 
 @pytest.fixture(scope="session")

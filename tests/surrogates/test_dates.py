@@ -5,6 +5,7 @@ from datetime import date, timedelta
 import pytest
 
 from spacy_pii.errors import SettingError
+from spacy_pii.settings import Settings
 
 BY_31 = {"date_shift": (31, 31)}
 FORMATS = {
@@ -52,9 +53,9 @@ def test_offset_covers_its_range_but_not_zero(one):
 
 
 @pytest.mark.parametrize("shift", [(0, 0), (5, 1), (1, 10**6), (1,), "30", (1.5, 3)])
-def test_bad_shift(one, shift):
+def test_bad_shift(shift):
     with pytest.raises(SettingError, match="date_shift"):
-        one("DATE", "2021", date_shift=shift)
+        Settings(date_shift=shift)
 
 
 def test_ends_of_a_range_as_two_findings(each):

@@ -14,6 +14,7 @@ from spacy_pii.errors import SettingError
 from spacy_pii.lang import REGIONS, Lang
 from spacy_pii.lang.names import lexicon
 from spacy_pii.lang.tables import pool, table
+from spacy_pii.settings import Settings
 
 PINNED = json.loads(Path(__file__).with_name("scheme_1.json").read_text(encoding="utf-8"))
 LOCALES = [Lang(code, region) for code, regions in REGIONS.items() for region in regions]
@@ -21,7 +22,7 @@ LOCALES = [Lang(code, region) for code, regions in REGIONS.items() for region in
 
 @pytest.mark.parametrize("lang", PINNED["surrogates"])
 def test_scheme_1_is_pinned(drawn, lang):
-    result = drawn(*PINNED["values"], lang=lang, tenant="clinic", subject="P-17", scheme=1)
+    result = drawn(*PINNED["values"], lang=lang, tenant="clinic", subject="P-17")
     assert result.replacements == PINNED["surrogates"][lang]
 
 
@@ -31,9 +32,9 @@ def test_data_is_frozen():
     assert {name: hashlib.sha256(text.encode()).hexdigest()[:16] for name, text in texts.items()} == PINNED["data"]
 
 
-def test_unknown_scheme(one):
+def test_unknown_scheme():
     with pytest.raises(SettingError, match="scheme"):
-        one("ID", "1", scheme=2)
+        Settings(scheme=2)
 
 
 def test_twelve_deliveries_keep_each_patients_id_name_and_offset(drawn):

@@ -1,16 +1,15 @@
 """What a record says about itself: whom it is about, its language, and the values that are known to occur."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from spacy_pii.cells import name_of
+from spacy_pii.cells import Cell, name_of
 from spacy_pii.detect.fields.headers import core, says_nothing
 from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.formats.records import Record
-from spacy_pii.lang import parse_lang
+from spacy_pii.lang import REGIONS, parse_lang
 from spacy_pii.text.folding import fold
 from spacy_pii.text.terms import Terms
 
@@ -75,12 +74,12 @@ class Context:
         return _terms([(self.subject_id or "", "ID")])
 
 
-def read_context(record: Record, fields: Fields, given: Context) -> Context:
+def read_context(cells: Sequence[Cell], fields: Fields, given: Context, *, is_data: bool) -> Context:
     """Add what the record's own fields say to what is `given` for the whole run."""
     if not fields.context:
         return given
     subjects, langs, known = set(), set(), []
-    for cell in record.cells:
+    for cell in cells:
         name = name_of(cell.path)
         if cell.kind != "value" or name not in fields.context:
             continue
@@ -95,14 +94,12 @@ def read_context(record: Record, fields: Fields, given: Context) -> Context:
             known.append((label, value))
     if any(len(value) > _MAX_KNOWN for value in [*subjects, *(value for _, value in known)]):
         raise BrokenRecord(f"an id or a known value is longer than the limit of {_MAX_KNOWN:,} characters")
-    if fields.subject and record.is_data and len(subjects) != 1:
+    if fields.subject and is_data and len(subjects) != 1:
         raise BrokenRecord(f"the record has {'several ids' if subjects else 'no id'} in the field {fields.subject}")
     try:
         tags = {str(parse_lang(lang[:20])) for lang in langs}
     except SettingError:
-        raise BrokenRecord(
-            f"the field {fields.lang} is none of en, de, es, fr, nl and sv, or a region of one"
-        ) from None
+        raise BrokenRecord(f"the field {fields.lang} is none of {', '.join(REGIONS)}, or a region of one") from None
     if len(tags) > 1:
         raise BrokenRecord(f"the record has several languages in the field {fields.lang}")
     subject_id = next(iter(subjects), None)

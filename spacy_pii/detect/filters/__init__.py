@@ -1,1 +1,39 @@
-"""Filters."""
+"""Every correction of the model's predictions, as one ordered list of functions."""
+
+from collections.abc import Callable, Iterable
+
+from spacy_pii.detect.filters import cells, edges, repeats, rules
+from spacy_pii.detect.filters.evidence import Evidence
+from spacy_pii.findings import Finding
+from spacy_pii.labels import ON_REQUEST
+
+__all__ = ["Evidence", "apply_filters"]
+
+
+def drop_unrequested_labels(predictions: list[Finding], evidence: Evidence) -> list[Finding]:
+    """DEMOGRAPHIC and MISC are found only where the user asks for them."""
+    return predictions if evidence.has_chosen_labels else [p for p in predictions if p.label not in ON_REQUEST]
+
+
+FILTERS: tuple[Callable[[list[Finding], Evidence], Iterable[Finding]], ...] = (
+    edges.split_at_line_ends,
+    edges.trim_punctuation,
+    edges.trim_conjunctions,
+    edges.trim_possessives,
+    edges.trim_titles,
+    edges.grow_ids,
+    repeats.add_repeated_names,
+    drop_unrequested_labels,
+    rules.drop_machine_names,
+    rules.drop_settled_by_rules,
+    rules.trim_to_rule_edges,
+    cells.drop_unsupported_in_cells,
+)
+
+
+def apply_filters(predictions: list[Finding], evidence: Evidence) -> list[Finding]:
+    """Run each filter on what the one before it left. A prediction that is trimmed to nothing is dropped."""
+    for step in FILTERS:
+        if predictions:
+            predictions = [p for p in step(predictions, evidence) if p.start_char < p.end_char]
+    return predictions

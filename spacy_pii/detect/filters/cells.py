@@ -1,14 +1,16 @@
-"""Which of the model's guesses count in a header, a key or a very short cell.
+"""Filters for headers, keys and very short cells, where a prediction needs support from the header.
 
-With one word to go by, it takes `Qty` for a surname and a count for an id. That would break a schema, or change
-some cells of a column and leave their neighbours. Rules, known values and deny lists are not judged here.
+With one word to go by, the model takes `Qty` for a surname and a count for an id. That would break a schema, or
+change some cells of a column and leave their neighbours.
 """
 
 import re
 
 from spacy_pii.detect.fields import headers
+from spacy_pii.detect.fields.field import Field
+from spacy_pii.detect.filters.evidence import Evidence
 from spacy_pii.findings import Finding
-from spacy_pii.lang import parse_lang
+from spacy_pii.lang import DEFAULT_LANG
 from spacy_pii.lang.names import lexicon
 from spacy_pii.text.words import split
 
@@ -17,33 +19,41 @@ _MACHINE_NAME = re.compile(r"[$@_]*[a-z][A-Za-z\d_.-]*")
 _LONG_NUMBER = re.compile(r"(?:\d\D{0,3}){5}")
 
 
-def counts_in_name(guess: Finding, keys: tuple[str, ...]) -> bool:
-    """Whether a guess in the last of some keys stands.
+def drop_unsupported_in_cells(predictions: list[Finding], evidence: Evidence) -> list[Finding]:
+    """Drop the predictions in a cell that its header does not support."""
+    if (field := evidence.field) is None:
+        return predictions
+    if field.is_header:
+        return [p for p in predictions if keep_prediction_in_header(evidence.text[slice(*p.span)], p.label, field)]
+    return [prediction for prediction in predictions if keep_prediction_in_value(prediction.label, field)]
 
-    >>> [counts_in_name(Finding(0, len(key), "PERSON"), (key,)) for key in ("Okafor", "anna_smith", "Qty", "retries")]
+
+def keep_prediction_in_header(predicted: str, label: str, field: Field) -> bool:
+    """Return whether to keep a model prediction inside a column name or JSON key.
+
+    >>> [keep_prediction_in_header(key, "PERSON", Field(key)) for key in ("Okafor", "anna_smith", "Qty", "retries")]
     [True, True, False, False]
     """
-    text = keys[-1][guess.start_char : guess.end_char]
-    if _LONG_NUMBER.search(text):
+    if _LONG_NUMBER.search(predicted):
         return True
-    words = split(re.sub(r"\d+", " ", text))
-    is_machine_name = bool(_MACHINE_NAME.fullmatch(keys[-1]))
-    has_given_name = guess.label == "PERSON" and any(lexicon(parse_lang("en")).role(w) != "surname" for w in words)
+    words = split(re.sub(r"\d+", " ", predicted))
+    is_machine_name = bool(_MACHINE_NAME.fullmatch(field.text))
+    has_given_name = label == "PERSON" and any(lexicon(DEFAULT_LANG).role(word) != "surname" for word in words)
     if has_given_name and len(words) > 1 and not is_machine_name:  # "Max Ward", though both are everyday words
         return True
     if all(map(headers.is_header_word, words)):
         return False
-    if has_given_name or (len(keys) > 1 and headers.lists_people(keys[-2])):
+    if has_given_name or field.is_personal:
         return True
-    is_code = len(text.split()) == 1 and (len(text) <= 3 or any(map(str.isdigit, text)))
+    is_code = len(predicted.split()) == 1 and (len(predicted) <= 3 or any(map(str.isdigit, predicted)))
     return not is_code and not is_machine_name
 
 
-def counts_in_value(guess: Finding, text: str, keys: tuple[str, ...]) -> bool:
-    """Whether a guess in a cell stands."""
-    if headers.says_nothing(text):
+def keep_prediction_in_value(label: str, field: Field) -> bool:
+    """Return whether to keep a model prediction inside a cell's value."""
+    if headers.says_nothing(field.text):
         return False
-    if headers.meaning(keys):
+    if field.is_personal:
         return True
-    is_category = bool(keys) and headers.is_category(keys[-1]) and len(text.split()) == 1
-    return not _QUANTITY.fullmatch(text) and (guess.label == "PERSON" or not is_category)
+    is_category = field.is_category and len(field.text.split()) == 1
+    return not _QUANTITY.fullmatch(field.text) and (label == "PERSON" or not is_category)

@@ -10,10 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_pii.detect.ner.detector import DEFAULT_THRESHOLD, find
 from spacy_pii.detect.ner.windows import Splitter
 from spacy_pii.errors import InputError
-from spacy_pii.findings import Finding
 
 BUNDLED = Path(__file__).parents[2] / "model"
 FILES = ("meta.json", "tokenizer.json", "model.onnx")
@@ -96,5 +94,5 @@ class ExportedModel:
         onnx = self._session.onnx
         return [onnx.run([output], {"ids": np.array([ids], dtype=np.int64)})[0][0] for ids in windows]
 
-    def find(self, text: str, threshold: float = DEFAULT_THRESHOLD) -> list[Finding]:
-        return find(text, self.splitter, self.run, self.labels, threshold)
+    def probabilities(self, windows: list[list[int]]) -> list[NDArray[np.float32]]:
+        return self.run(windows)

@@ -6,12 +6,10 @@ Tag 0 is outside; label `i` has the tags `2i + 1` (begin) and `2i + 2` (inside).
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_pii.detect.ner.titles import after_titles
 from spacy_pii.findings import Finding
 from spacy_pii.labels import ON_REQUEST
 
@@ -19,16 +17,6 @@ from spacy_pii.labels import ON_REQUEST
 IGNORED = -1
 
 _WORD = re.compile(r"[^\W_]+")
-_LINE = re.compile(r"[^\r\n\t]+")
-# A sign that belongs to a value stays in its finding; any other punctuation at the edges is the text's.
-_BODY = re.compile(r"[+$€£¥(]{0,2}[^\W_](?:.*[^\W_])?(?: ?[€$£]|\))?")
-# The model is unsure whether a name runs on after these, and the sentence needs them.
-_DANGLING = re.compile(r"(?:,? |(?<![\w-]))(?:and|of|for|the|und|et|och)\Z")
-_LEADING = re.compile(r"(?:and|und|et|och) (?=[^\W_])")
-# The further groups of a number such as K7731/09, of which half would give the rest away.
-_GROUPS_AFTER = re.compile(r"(?:[-/]\d{1,12}(?![^\W_]|[.,:]\d)){1,4}")
-_GROUPS_BEFORE = re.compile(r"(?<![^\W_])(?<!\d[.,:])(?:[A-Z]{0,4}\d{1,12}[-/]){1,4}\Z")
-_WHOLE = re.compile(r"\S(?:.*\S)?")
 
 
 def encode(
@@ -58,7 +46,7 @@ def decode(
     labels: Sequence[str],
     threshold: float,
 ) -> list[Finding]:
-    """Findings from each piece's tag probabilities.
+    """Turn each piece's tag probabilities into predictions of whole words, which the filters then check.
 
     A piece is flagged when its labels together reach the threshold, so that doubt between PERSON and ORG
     hides nothing. The labels that are off by default are summed apart from the others. A finding's score is
@@ -74,23 +62,8 @@ def decode(
         for start, end, run in _runs(text, offsets, flagged, begins.tolist(), group.argmax(axis=1).tolist(), labels):
             label = labels[int(group[run].sum(axis=0).argmax())]
             score = min(1.0, round(float(total[run].mean()), 4))
-            findings += [Finding(*span, label, None, score, "model") for span in _trim(text, start, end, label)]
-    return list(_whole_ids(text, sorted(findings, key=lambda finding: finding.start_char)))
-
-
-def _whole_ids(text: str, findings: Sequence[Finding]) -> Iterator[Finding]:
-    """Grow each ID over the groups of digits that are joined to it, up to the next finding."""
-    taken = 0
-    for number, finding in enumerate(findings, 1):
-        if finding.label == "ID":
-            start, end = finding.start_char, finding.end_char
-            before = _GROUPS_BEFORE.search(text, max(taken, start - 70), start)
-            after = _GROUPS_AFTER.match(text, end, findings[number].start_char if number < len(findings) else len(text))
-            finding = replace(
-                finding, start_char=before.start() if before else start, end_char=after.end() if after else end
-            )
-        taken = max(taken, finding.end_char)
-        yield finding
+            findings.append(Finding(start, end, label, None, score, "model"))
+    return findings
 
 
 def _flagged(
@@ -154,28 +127,3 @@ def _runs(
             end = rest.end() if rest else right
     if run:
         yield start, end, run
-
-
-def _trim(text: str, start: int, end: int, label: str) -> Iterator[tuple[int, int]]:
-    """A run without its outer punctuation, title and possessive, and cut at line ends and tabs."""
-    for line in _LINE.finditer(text, start, end):
-        first = _WORD.search(text, *line.span())
-        if not first:
-            continue
-        pattern, left = (_WHOLE, line.start()) if label == "SECRET" else (_BODY, max(line.start(), first.start() - 2))
-        body = pattern.search(text, left, line.end())
-        assert body is not None
-        left, right = body.span()
-        left += text[left] == "(" and ")" not in body[0][:-1]
-        right -= text[right - 1] == ")" and "(" not in text[left:right]
-        if label in ("ORG", "LOCATION", "PERSON") and (word := _DANGLING.search(text, max(left, right - 6), right)):
-            right = word.start()
-        if label in ("ORG", "LOCATION", "PERSON") and (word := _LEADING.match(text, left, right)):
-            left = word.end()
-        if text[max(0, left - 1) : right] in ("'s", "'S"):
-            continue
-        if label == "PERSON":
-            right -= 2 * text.endswith(("'s", "'S"), left + 1, right)
-            left = after_titles(text, left, right)
-        if left < right:
-            yield left, right

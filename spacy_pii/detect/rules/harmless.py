@@ -7,7 +7,6 @@ from spacy_pii.detect.rules.cues import cue_before
 from spacy_pii.detect.rules.finance import card_shaped, iban_shaped, is_about_payment
 from spacy_pii.detect.rules.hit import END, Cue
 from spacy_pii.detect.rules.secrets import references
-from spacy_pii.text.folding import fold
 
 #: A word from its first digit on.
 NUMBER = re.compile(r"[0-9][^\W_]*+")
@@ -43,10 +42,7 @@ def look_alikes(text: str) -> list[tuple[int, int]]:
     >>> look_alikes("v2.14.1 calls os.path.join")
     [(0, 7), (14, 26)]
     """
-    folded = fold(text)
-    plain = folded.text
-    spans = {*_numbers(plain), *_identifiers(plain), *references(plain)}
-    return sorted(folded.span(*span) for span in spans)
+    return sorted({*_numbers(text), *_identifiers(text), *references(text)})
 
 
 def machine_names(text: str) -> list[tuple[int, int]]:
@@ -55,8 +51,7 @@ def machine_names(text: str) -> list[tuple[int, int]]:
     >>> machine_names("pod/mail-relay-7d9f8b6c5d-x2k4q")
     [(4, 31)]
     """
-    folded = fold(text)
-    return [folded.span(*match.span(1)) for match in _MACHINE.finditer(folded.text)]
+    return [match.span(1) for match in _MACHINE.finditer(text)]
 
 
 def word_start(text: str, at: int, limit: int) -> int:

@@ -10,7 +10,7 @@ from spacy_pii.errors import SettingError
 from spacy_pii.findings import Finding
 from spacy_pii.labels import check_labels
 from spacy_pii.lang import parse_lang
-from spacy_pii.service.engines import Engine
+from spacy_pii.service.engines import Shared
 from spacy_pii.service.presidio.entities import entity_of, labels_by_entity
 from spacy_pii.service.presidio.patterns import DEFAULT_FLAGS, Entity, Patterns, Recognizer, Score, recognize
 from spacy_pii.service.responses import ERRORS, Body, Json
@@ -43,7 +43,7 @@ class Recognized(BaseModel):
 
 
 @router.post("/analyze", response_model=list[Recognized] | list[list[Recognized]], responses=ERRORS)
-def analyze(body: AnalyzeRequest, engine: Engine) -> Json:
+def analyze(body: AnalyzeRequest, engine: Shared) -> Json:
     """Find entities in a text, or in each of a list of texts."""
     analysis = _Analysis(body, engine)
     results = [analysis.run(text) for text in body.text] if isinstance(body.text, list) else analysis.run(body.text)
@@ -51,7 +51,7 @@ def analyze(body: AnalyzeRequest, engine: Engine) -> Json:
 
 
 @router.get("/supportedentities", responses={422: ERRORS[422]})
-async def supported_entities(engine: Engine, language: str = "en") -> list[str]:
+async def supported_entities(engine: Shared, language: str = "en") -> list[str]:
     """The entities that /analyze can be asked for. They are the same in every language."""
     parse_lang(language)
     return sorted(labels_by_entity(engine.labels))
@@ -60,7 +60,7 @@ async def supported_entities(engine: Engine, language: str = "en") -> list[str]:
 class _Analysis:
     """The options of one request, checked once for all of its texts."""
 
-    def __init__(self, request: AnalyzeRequest, engine: Engine) -> None:
+    def __init__(self, request: AnalyzeRequest, engine: Shared) -> None:
         self._request, self._patterns, self._wanted = request, Patterns(), set(request.entities or ())
         code = parse_lang(request.language).code
         # Presidio knows no regions, so a bare code takes the server's.

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding, splice
 from spacy_pii.service.access import Tenant
-from spacy_pii.service.engines import Engine
+from spacy_pii.service.engines import Shared
 from spacy_pii.service.presidio.entities import label_of
 from spacy_pii.service.presidio.operators import Operator, Surrogate, without_conflicts
 from spacy_pii.service.presidio.patterns import Entity, Score
@@ -48,7 +48,7 @@ class AnonymizeResponse(BaseModel):
 
 
 @router.post("/anonymize", response_model=AnonymizeResponse, responses=ERRORS)
-def anonymize(body: AnonymizeRequest, request: Request, engine: Engine, tenant: Tenant) -> Json:
+def anonymize(body: AnonymizeRequest, request: Request, engine: Shared, tenant: Tenant) -> Json:
     """Replace exactly the given results. Nothing is detected here."""
     text, chosen = body.text, body.anonymizers or {}
     if not all(0 <= result.start < result.end <= len(text) for result in body.analyzer_results):
@@ -69,7 +69,7 @@ def anonymize(body: AnonymizeRequest, request: Request, engine: Engine, tenant: 
     return Json({"text": new_text, "items": items[::-1]})  # Presidio lists the last one first
 
 
-def _surrogates(text: str, found: list[Finding], engine: Engine, tenant: str | None) -> dict[int, str]:
+def _surrogates(text: str, found: list[Finding], engine: Shared, tenant: str | None) -> dict[int, str]:
     """The replacement of each finding, by its start."""
     if not found:
         return {}

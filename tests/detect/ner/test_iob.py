@@ -3,9 +3,11 @@ import re
 import numpy as np
 import pytest
 
+from spacy_pii.detect.filters import Evidence, apply_filters
+from spacy_pii.detect.filters.repeats import repeats
 from spacy_pii.detect.ner import iob
-from spacy_pii.detect.ner.repeats import repeats
 from spacy_pii.findings import Finding
+from spacy_pii.lang import DEFAULT_LANG
 
 LABELS = ["PERSON", "ORG", "MONEY", "PHONE", "SECRET", "DEMOGRAPHIC", "ID"]
 
@@ -15,10 +17,12 @@ def pieces(text):
 
 
 def decode(text, *marked):
-    """Decode a perfect tagger's answer for (value, label) pairs."""
+    """Decode and filter a perfect tagger's answer for (value, label) pairs."""
     spans = [(text.index(value), text.index(value) + len(value), label) for value, label in marked]
     rows = np.eye(2 * len(LABELS) + 1, dtype=np.float32)[iob.encode(pieces(text), spans, LABELS)]
-    return [text[f.start_char : f.end_char] for f in iob.decode(text, pieces(text), rows, LABELS, 0.5)]
+    predictions = iob.decode(text, pieces(text), rows, LABELS, 0.5)
+    found = apply_filters(predictions, Evidence(text, DEFAULT_LANG, lambda word: True))
+    return [text[f.start_char : f.end_char] for f in found if f.source == "model"]
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def test_what_may_be_private_is_no_look_alike(text):
     [
         ("Node cache-east-6465550122-z1 is draining.", ["cache-east-6465550122-z1"]),
         ('{"podName": "web-prod-7d9f8b6c5d-x2k4q"} host=db-eu-04.', ["web-prod-7d9f8b6c5d-x2k4q", "db-eu-04"]),
-        ("container%20build-agent-3125550199", ["build-agent-3125550199"]),
+        ("container build-agent-3125550199", ["build-agent-3125550199"]),
         ("Your parcel is eu-ship-4471902, on the tripod eu-ship-4471902", []),
         ("image chest-xray-4471902.dcm, host mail-to-4471902@example.org", []),
         ("container MSKU-EU-4471902, image scan-4471902, host anna-maria-smith", []),

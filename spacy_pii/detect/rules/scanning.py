@@ -66,14 +66,18 @@ def find(text: str, lang: Lang, extra: Sequence[Rule] = ()) -> list[Finding]:
     [(5, 13, 'ID'), (15, 31, 'EMAIL')]
     """
     folded = fold(text)
-    plain = folded.text
-    own = [hit for rule in extra for hit in apply_rule(rule, plain)]
+    return folded.to_original(scan(folded, lang, extra))
+
+
+def scan(folded: Folded, lang: Lang, extra: Sequence[Rule] = ()) -> list[Finding]:
+    """As `find`, on the plain view and with offsets into it."""
+    own = [hit for rule in extra for hit in apply_rule(rule, folded.text)]
     taken = {(hit.start, hit.end) for hit in own}
     built_in = _resolve(list(_built_in(folded, lang)))
     hits = sorted(
         [*own, *(hit for hit in built_in if (hit.start, hit.end) not in taken)], key=lambda h: (h.start, h.end)
     )
-    return [Finding(*folded.span(h.start, h.end), h.label, h.kind, h.score, f"rule:{h.name}") for h in hits]
+    return [Finding(h.start, h.end, h.label, h.kind, h.score, f"rule:{h.name}") for h in hits]
 
 
 def _built_in(folded: Folded, lang: Lang) -> Iterator[Hit]:

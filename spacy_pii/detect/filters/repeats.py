@@ -4,10 +4,16 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from spacy_pii.findings import Finding
+from spacy_pii.detect.filters.evidence import Evidence
+from spacy_pii.findings import Finding, paint
 
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")
 _OPENS_SENTENCE = re.compile(r"(?:^|[.!?\n])[\s\"'(*-]*\Z")
+
+
+def add_repeated_names(predictions: list[Finding], evidence: Evidence) -> list[Finding]:
+    """Add the further mentions of the predicted names."""
+    return predictions + repeats(evidence.text, predictions, evidence.is_common)
 
 
 def repeats(text: str, findings: Sequence[Finding], is_ordinary: Callable[[str], bool]) -> list[Finding]:
@@ -18,9 +24,7 @@ def repeats(text: str, findings: Sequence[Finding], is_ordinary: Callable[[str],
     """
     scores: dict[str, float] = {}
     pairs: set[tuple[str, str]] = set()
-    covered = bytearray(len(text))
     for finding in findings:
-        covered[finding.start_char : finding.end_char] = b"\1" * (finding.end_char - finding.start_char)
         if finding.label == "PERSON":
             name = _WORD.findall(text, finding.start_char, finding.end_char)
             lower = [word.casefold() for word in name]
@@ -31,6 +35,7 @@ def repeats(text: str, findings: Sequence[Finding], is_ordinary: Callable[[str],
     if not scores:
         return []
 
+    covered = paint(len(text), (finding.span for finding in findings))
     mentions = [word for word in _WORD.finditer(text) if word[0].casefold() in scores]
     in_full_name: set[int] = set()
     for left, right in pairwise(mentions):

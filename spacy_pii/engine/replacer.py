@@ -1,6 +1,5 @@
-"""Puts surrogates, tags, masks or hashes in place of findings."""
+"""Put surrogates, tags, masks or hashes in place of findings."""
 
-import os
 import warnings
 from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from contextlib import nullcontext
@@ -9,44 +8,27 @@ from typing import Any
 from spacy_pii.engine.conversation import Conversation, spellings
 from spacy_pii.findings import Finding, cut, splice
 from spacy_pii.keys import Key
-from spacy_pii.lang import Lang, parse_lang
-from spacy_pii.policy import Chooser, ModeSetting, modes
+from spacy_pii.lang import DEFAULT_LANG, Lang, parse_lang
+from spacy_pii.policy import Chooser, modes
 from spacy_pii.policy.keeping import Surroundings
 from spacy_pii.restoring.entries import entries_of
 from spacy_pii.restoring.result import Result, Trail, as_results
-from spacy_pii.settings.policy import Policy
-from spacy_pii.surrogates import DATE_SHIFT, Assignment, Context, Standing, draw_with
+from spacy_pii.settings import Settings
+from spacy_pii.settings.rule import Rule
+from spacy_pii.surrogates import Assignment, Context, Standing, make_surrogates
 from spacy_pii.vault.store import Partition, Vault, checked_id
 
 
-class Replacement:
-    """The key and the settings that decide what replaces a finding."""
+class Replacer:
+    """Replaces findings by some settings. `labels` are those that can occur, or None if any can."""
 
-    def __init__(
-        self,
-        key: Key,
-        *,
-        policy: Policy,
-        locale: str | None,
-        providers: Mapping[str, str],
-        own_labels: Collection[str] | None,
-        mode: ModeSetting,
-        vault: str | os.PathLike[str] | None,
-        scheme: int,
-        date_shift: Sequence[int] | None,
-    ) -> None:
-        policy.check_key(key)
-        self.key = key
-        self._locale = None if locale is None else parse_lang(locale)
-        self._chooser = Chooser(mode, policy, own_labels)
-        shift: Any = next(given for given in (date_shift, policy.date_shift, DATE_SHIFT) if given is not None)
-        self._drawing: dict[str, Any] = {
-            "providers": dict(providers),
-            "date_shift": tuple(shift) if isinstance(shift, list) else shift,
-            "scheme": scheme,
-        }
-        self._context(parse_lang("en"), None, None, {})  # a wrong setting fails now, and not at the first text
-        self.vault = None if vault is None else Vault(vault, key=key, create=True, scheme=scheme)
+    def __init__(self, settings: Settings, key: Key, *, rules: Sequence[Rule], labels: Collection[str] | None) -> None:
+        settings.policy.check_key(key)
+        self._settings, self._key = settings, key
+        self._chooser = Chooser(settings, labels)
+        self._providers = {rule.label: rule.faker for rule in rules if rule.faker}
+        self._context(DEFAULT_LANG, None, None, {})  # a wrong provider fails now, and not at the first text
+        self.vault = Vault(settings.vault, key=key, create=True, scheme=settings.scheme) if settings.vault else None
 
     def apply(
         self,
@@ -62,7 +44,7 @@ class Replacement:
         """Replace merged findings. `earlier` holds results, or is the `Conversation` of a text that comes in parts."""
         subject, tenant = checked_id(subject, "subject"), checked_id(tenant, "tenant")
         past = earlier if isinstance(earlier, Conversation) else Conversation(as_results(earlier), tenant)
-        findings, echoes = past.echoes(text, findings, known)
+        repeated, echoes = past.find_earlier_surrogates(text, findings, known)
         context = self._context(lang, subject, tenant, known)
         if self._chooser.uses_tags:
             past.tags.reserve(text)
@@ -72,14 +54,16 @@ class Replacement:
         # The vault has every entry before the caller has the text, so whatever is written out can be restored.
         vault = self.vault if findings else None
         with vault._partition(tenant, subject, write=True) if vault else nullcontext() as stored:
-            for part, inside in _parts(text, findings):
-                new, made, count = self._replace(part, inside, context, past, stored)
+            for start, part, inside in _parts(text, findings):
+                stays = [finding.start_char + start in repeated for finding in inside]
+                new, made, count = self._replace(part, inside, stays, context, past, stored)
                 replacements += new
                 assignments += made
                 contradicting += count
                 if stored is not None:
                     stored.record(made, ())
-            result = Result(*splice(text, findings, replacements), text, Trail(str(lang), tenant, assignments, echoes))
+            trail = Trail(str(lang), tenant, assignments, echoes, repeated)
+            result = Result(*splice(text, findings, replacements), text, trail)
             if stored is not None:
                 stored.record((), entries_of(result, kept=False))
         if contradicting:
@@ -87,14 +71,20 @@ class Replacement:
         return result
 
     def _replace(
-        self, text: str, findings: list[Finding], context: Context, past: Conversation, stored: Partition | None
+        self,
+        text: str,
+        findings: list[Finding],
+        stays: list[bool],
+        context: Context,
+        past: Conversation,
+        stored: Partition | None,
     ) -> tuple[list[str], list[Assignment], int]:
         around = Surroundings(text, findings, context.lang, context.known, past.replaced)
-        chosen = self._chooser.choose(around)
+        chosen = ["keep" if stay else mode for stay, mode in zip(stays, self._chooser.choose(around), strict=True)]
         new: list[str | None] = []
         avoided: set[str] = set()
         for finding, mode in zip(findings, chosen, strict=True):
-            if mode == "surrogate" and finding.source != "earlier":
+            if mode == "surrogate":
                 new.append(None)
             else:
                 value = text[finding.start_char : finding.end_char]
@@ -103,10 +93,10 @@ class Replacement:
         wanted = [finding for finding, done in zip(findings, new, strict=True) if done is None]
         if (known := past.with_names(context.known, text, wanted)) is not context.known:
             context = self._context(context.lang, context.subject, context.tenant, known)
-        layers: Any = _Layers(past, stored, avoided)
-        standing = Standing(layers, layers) if avoided or past.seen or stored is not None else None
+        assigned: Any = AssignedSurrogates(past, stored, avoided)
+        standing = Standing(assigned, assigned) if avoided or past.seen or stored is not None else None
         capped = self._chooser.capped(around)
-        drawn = draw_with(capped, wanted, context, standing)
+        drawn = make_surrogates(capped, wanted, context, standing)
 
         def recapped(finding: Finding, surrogate: str) -> str:
             """The shift may have taken a capped birth date out of the one year that all of them share."""
@@ -127,24 +117,25 @@ class Replacement:
         past: Conversation,
         stored: Partition | None,
     ) -> str:
-        if mode == "keep" or finding.source == "earlier":
+        if mode == "keep":
             return value
         if not isinstance(mode, str):
             return modes.call(mode, value, finding)
         if mode == "tag":
             return past.tags.tag(finding.label, value, None if stored is None else stored.number)
         if mode == "hash":
-            return modes.keyed_hash(self.key.for_tenant(context.tenant), finding.label, value)
+            return modes.keyed_hash(self._key.for_tenant(context.tenant), finding.label, value)
         return modes.mask(value)
 
     def _context(
         self, lang: Lang, subject: str | None, tenant: str | None, known: Mapping[str, Sequence[str]]
     ) -> Context:
-        return Context(self.key, lang, self._locale or lang, tenant, subject, known, **self._drawing)
+        locale, shift = self._settings.locale or lang, self._settings.shift_range
+        return Context(self._key, lang, locale, tenant, subject, known, self._providers, shift)
 
 
-class _Layers:
-    """What stands: the conversation's choices, then the vault's. A value that stays is no one's surrogate either."""
+class AssignedSurrogates:
+    """Look up existing surrogates in the conversation, then in the vault. A value that stays counts as taken."""
 
     def __init__(self, past: Conversation, stored: Partition | None, avoided: Container[str]) -> None:
         self._past, self._stored, self._avoided = past, stored, avoided
@@ -173,17 +164,8 @@ class DateOrderWarning(UserWarning):
         )
 
 
-def warn_if_random(key: Key) -> None:
-    if key.is_random:
-        warnings.warn(
-            "No key is set, so surrogates come from a random key and differ in each run. "
-            "Make one with `spacy-pii keygen`, and set SPACY_PII_KEY.",
-            stacklevel=3,
-        )
-
-
-def _parts(text: str, findings: Sequence[Finding]) -> Iterator[tuple[str, list[Finding]]]:
-    """Each part of a long text that has findings, with those that start in it."""
+def _parts(text: str, findings: Sequence[Finding]) -> Iterator[tuple[int, str, list[Finding]]]:
+    """Each part of a long text that has findings: its offset, its text, and the findings that start in it."""
     start = index = 0
     for part in cut([text]):
         first, end = index, start + len(part)
@@ -191,5 +173,5 @@ def _parts(text: str, findings: Sequence[Finding]) -> Iterator[tuple[str, list[F
             index += 1
         if first < index:
             inside = findings[first:index]
-            yield text[start : max(end, inside[-1].end_char)], [f.moved(-start) if start else f for f in inside]
+            yield start, text[start : max(end, inside[-1].end_char)], [f.moved(-start) if start else f for f in inside]
         start = end

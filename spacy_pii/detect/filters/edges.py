@@ -1,0 +1,87 @@
+"""Filters that correct where a prediction starts and ends."""
+
+import re
+from collections.abc import Iterator
+
+from spacy_pii.detect.filters.evidence import Evidence
+from spacy_pii.findings import Finding
+from spacy_pii.text.titles import after_titles
+
+_WORD = re.compile(r"[^\W_]+")
+_LINE = re.compile(r"[^\r\n\t]+")
+# A sign that belongs to a value stays in its finding; any other punctuation at the edges is the text's.
+_BODY = re.compile(r"[+$€£¥(]{0,2}[^\W_](?:.*[^\W_])?(?: ?[€$£]|\))?")
+# The model is unsure whether a name runs on after these, and the sentence needs them.
+_DANGLING = re.compile(r"(?:,? |(?<![\w-]))(?:and|of|for|the|und|et|och)\Z")
+_LEADING = re.compile(r"(?:and|und|et|och) (?=[^\W_])")
+# The further groups of a number such as K7731/09, of which half would give the rest away.
+_GROUPS_AFTER = re.compile(r"(?:[-/]\d{1,12}(?![^\W_]|[.,:]\d)){1,4}")
+_GROUPS_BEFORE = re.compile(r"(?<![^\W_])(?<!\d[.,:])(?:[A-Z]{0,4}\d{1,12}[-/]){1,4}\Z")
+_WHOLE = re.compile(r"\S(?:.*\S)?")
+
+
+def split_at_line_ends(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:
+    """No value runs over a line end or a tab."""
+    for prediction in predictions:
+        yield from (prediction.at(*line.span()) for line in _LINE.finditer(evidence.text, *prediction.span))
+
+
+def trim_punctuation(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:
+    """Leave out the sentence's punctuation and unmatched brackets. A secret may start or end with any sign."""
+    text = evidence.text
+    for prediction in predictions:
+        start, end = prediction.span
+        if not (first := _WORD.search(text, start, end)):
+            continue
+        pattern, start = (_WHOLE, start) if prediction.label == "SECRET" else (_BODY, max(start, first.start() - 2))
+        if body := pattern.search(text, start, end):
+            start, end = body.span()
+            start += text[start] == "(" and ")" not in body[0][:-1]
+            end -= text[end - 1] == ")" and "(" not in text[start:end]
+            yield prediction.at(start, end)
+
+
+def trim_conjunctions(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:
+    """Leave out a word such as "and" at either end of a name."""
+    for prediction in predictions:
+        start, end = prediction.span
+        if prediction.label in ("ORG", "LOCATION", "PERSON"):
+            if word := _DANGLING.search(evidence.text, max(start, end - 6), end):
+                end = word.start()
+            if word := _LEADING.match(evidence.text, start, end):
+                start = word.end()
+        yield prediction.at(start, end)
+
+
+def trim_possessives(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:
+    """Leave out the 's after a person's name, and drop a prediction that is only such an s."""
+    text = evidence.text
+    for prediction in predictions:
+        start, end = prediction.span
+        if text[max(0, start - 1) : end] not in ("'s", "'S"):
+            is_possessive = prediction.label == "PERSON" and text.endswith(("'s", "'S"), start + 1, end)
+            yield prediction.at(start, end - 2) if is_possessive else prediction
+
+
+def trim_titles(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:
+    """Leave out the titles before a person's name."""
+    for prediction in predictions:
+        start, end = prediction.span
+        yield (
+            prediction.at(after_titles(evidence.text, start, end), end) if prediction.label == "PERSON" else prediction
+        )
+
+
+def grow_ids(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:
+    """Grow each ID over the groups of digits that are joined to it, up to the next prediction."""
+    text, taken = evidence.text, 0
+    predictions = sorted(predictions, key=lambda prediction: prediction.start_char)
+    for following, prediction in enumerate(predictions, 1):
+        if prediction.label == "ID":
+            start, end = prediction.span
+            limit = predictions[following].start_char if following < len(predictions) else len(text)
+            before = _GROUPS_BEFORE.search(text, max(taken, start - 70), start)
+            after = _GROUPS_AFTER.match(text, end, limit)
+            prediction = prediction.at(before.start() if before else start, after.end() if after else end)
+        taken = max(taken, prediction.end_char)
+        yield prediction

@@ -1,0 +1,24 @@
+"""What the filters know besides the predictions."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from spacy_pii.detect.fields.field import Field
+from spacy_pii.findings import Finding
+from spacy_pii.lang import Lang
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """The plain view of a text, into which all offsets here point, and what else was found in it."""
+
+    text: str
+    lang: Lang
+    #: Whether a word in lower case is an ordinary one.
+    is_common: Callable[[str], bool]
+    #: What the rules found, or None if they are switched off.
+    rule_hits: Sequence[Finding] | None = None
+    #: Whether the user chose the labels, so that DEMOGRAPHIC and MISC may be wanted.
+    has_chosen_labels: bool = False
+    #: The cell of a record that the text is.
+    field: Field | None = None
