@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from spacy_pii.detect.fields.roles import Fields
-from spacy_pii.errors import SettingError
-from spacy_pii.formats.sources import FORMATS
+from spacy_pii.formats.base import Options
 from spacy_pii.settings import Settings
 
 
@@ -33,8 +32,5 @@ class Job:
         modes = self.settings.modes
         return {target: mode.strip().lower() if isinstance(mode, str) else "function" for target, mode in modes.items()}
 
-    def __post_init__(self) -> None:
-        if self.format not in (None, *FORMATS):
-            raise SettingError(f"Unknown --format. Valid formats: {', '.join(FORMATS)}.")
-        if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n '):
-            raise SettingError("--delimiter must be one character or the word tab, and no quote, space or line end.")
+    def format_options(self) -> Options:
+        return Options(self.encoding, (), self.delimiter, self.header_line, self.fields)

@@ -1,17 +1,16 @@
-"""Turns a few records, or a part of a text, into output. This is all that a worker runs."""
+"""Turns a few units of a file into their edits or spans. This is all that a worker runs."""
 
-import json
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from spacy_pii.batch.job import Job
 from spacy_pii.batch.tally import Tally
-from spacy_pii.cells import Cell, Edit, apply_edits, name_of
+from spacy_pii.cells import Cell, apply_edits, name_of
 from spacy_pii.detect.fields.context import BrokenRecord, Context
 from spacy_pii.engine.conversation import Conversation
 from spacy_pii.engine.core import Engine
@@ -19,30 +18,35 @@ from spacy_pii.engine.records import Records
 from spacy_pii.engine.replacer import DateOrderWarning
 from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding, merge
-from spacy_pii.formats.json_records import write_value
+from spacy_pii.formats.base import Edits, Piece, Unit
 from spacy_pii.formats.records import Record
-from spacy_pii.formats.tables import write_cell
 
 _NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
 _ENDING = re.compile(r"\.[A-Za-z][a-z\d]{0,5}\Z|\.[A-Z]{2,5}\Z")
 
 
 class Task(NamedTuple):
-    """Records of the file `name`, or else its `text` from `offset` on."""
+    """Some units of the file `name`."""
 
     name: str
-    records: Sequence[Record] = ()
-    text: str = ""
-    offset: int = 0
+    units: Sequence[Unit]
+    starts_file: bool
+
+
+class Outcome(NamedTuple):
+    """A unit's edits, or its spans for `detect`, or the fault for which it is left out."""
+
+    edits: Edits = ()
+    spans: Sequence[dict[str, Any]] = ()
+    fault: str | None = None
 
 
 @dataclass
 class Done:
-    """A task's output, and the records that it left out."""
+    """The outcome of each of a task's units, up to a fault that stops the run."""
 
-    text: str = ""
+    outcomes: list[Outcome] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
-    broken: list[Record] = field(default_factory=list)
     warnings: set[str] = field(default_factory=set)
 
 
@@ -74,15 +78,19 @@ class Processor:
         return done
 
     def _process(self, task: Task, done: Done) -> None:
-        pieces = [self._text(task, done.tally)] if task.text else []
-        for record in task.records:
+        if task.starts_file and "tag" in self._job.modes.values():  # the numbers go on from piece to piece
+            self._earlier_parts = Conversation((), None)
+        for unit in task.units:
             try:
-                pieces.append(self._record(record, task.name, done.tally))
+                done.outcomes.append(
+                    self._piece(unit, done.tally)
+                    if isinstance(unit, Piece)
+                    else self._record(unit, task.name, done.tally)
+                )
             except BrokenRecord as error:
-                done.broken.append(Record(record.line, record.last_line, fault=str(error)))
+                done.outcomes.append(Outcome(fault=str(error)))
                 if not self._job.skips:
                     break
-        done.text = "".join(pieces)
 
     def file_name(self, name: str, tally: Tally) -> str:
         """A file's or a folder's new name. Its words are read with and without their underscores and hyphens."""
@@ -95,20 +103,19 @@ class Processor:
         safe = (edit._replace(new=_NOT_IN_FILE_NAMES.sub("_", edit.new).replace(" ", space)) for edit in edits)
         return apply_edits(name, safe).lstrip(".") or "_"
 
-    def _text(self, task: Task, tally: Tally) -> str:
-        found = self._engine.detect(task.text, known=self._given.known)
+    def _piece(self, piece: Piece, tally: Tally) -> Outcome:
+        if not piece.text:
+            return Outcome([()])
+        found = self._engine.detect(piece.text, known=self._given.known)
         tally.count(Counter(finding.label for finding in found))
         if not self._job.replaces:
-            return ", ".join(json.dumps(_span(finding.moved(task.offset))) for finding in found)
-        if not task.offset and "tag" in self._job.modes.values():  # the numbers go on from part to part
-            self._earlier_parts = Conversation((), None)
-        new = apply_edits(
-            task.text, *self._records.replace_texts([task.text], [found], self._given, self._earlier_parts)
-        )
-        tally.count_known(*self._given.survivors([new]))
-        return new
+            place = {"place": piece.place} if piece.place else {}
+            return Outcome(spans=[place | _span(finding.moved(piece.offset)) for finding in found])
+        edits = self._records.replace_texts([piece.text], [found], self._given, self._earlier_parts)
+        tally.count_known(*self._given.survivors([apply_edits(piece.text, *edits)]))
+        return Outcome(edits)
 
-    def _record(self, record: Record, name: str, tally: Tally) -> str:
+    def _record(self, record: Record, name: str, tally: Tally) -> Outcome:
         if record.fault:
             raise BrokenRecord(record.fault)
         cells, kept = self._sort(record, name, tally)
@@ -118,13 +125,12 @@ class Processor:
         for cell, findings in hits:
             tally.count(Counter(finding.label for finding in findings), self._shown(cell, context))
         if not self._job.replaces:
-            return self._spans(record, name, hits, context)
+            return Outcome(spans=self._spans(hits, context))
         edits = self._records.edits(examined)
         if record.is_data:
             texts = (apply_edits(cell.text, edits.get(cell, ())) for cell in [*cells, *kept])
             tally.count_known(*context.survivors(texts))
-        written = (Edit(cell.start, cell.end, _write(record, cell, inside)) for cell, inside in edits.items())
-        return apply_edits(record.raw, [*record.cuts, *written])
+        return Outcome([edits.get(cell, ()) for cell in record.cells])
 
     def _sort(self, record: Record, name: str, tally: Tally) -> tuple[list[Cell], list[Cell]]:
         """The cells to examine, and those that stay unexamined. A field without a role stops the run."""
@@ -155,7 +161,7 @@ class Processor:
         if cell.path and name_of(cell.path):
             places = [
                 str(number)
-                for number, other in _numbered(record)
+                for number, other in record.numbered_cells()
                 if fields.role(other.path) is None
                 and not fields.is_schema(other.path)
                 and len(other.path) <= len(cell.path)
@@ -175,37 +181,16 @@ class Processor:
             return self._records.shown(cell.path, context)
         return "(titles)" if cell.kind == "title" else "(headers and keys)"
 
-    def _spans(self, record: Record, name: str, hits: list[tuple[Cell, list[Finding]]], context: Context) -> str:
-        if not record.is_data and not hits:
-            return ""
+    def _spans(self, hits: list[tuple[Cell, list[Finding]]], context: Context) -> list[dict[str, Any]]:
         spans = []
         for cell, findings in hits:
             place: dict[str, Any] = {"field": self._shown(cell, context)}
             if index := [key for key in cell.path if isinstance(key, int)]:
                 place["index"] = index
             spans += [place | _span(finding) for finding in findings]
-        return json.dumps({"id": f"{name}:{record.line}", "spans": spans}) + "\n"
-
-
-def _numbered(record: Record) -> Iterator[tuple[int, Cell]]:
-    """A row's cells with their columns, or a JSON record's keys in their order."""
-    if not record.delimiter:
-        yield from enumerate((cell for cell in record.cells if cell.kind == "name"), 1)
-        return
-    column, position = 1, 0
-    for cell in record.cells:  # empty cells are not listed
-        column += record.raw.count(record.delimiter, position, cell.start)
-        position = cell.end
-        yield column, cell
+        return spans
 
 
 def _span(finding: Finding) -> dict[str, Any]:
     details = {name: getattr(finding, name) for name in ("label", "kind", "score", "source")}
     return {"start": finding.start_char, "end": finding.end_char, **details}
-
-
-def _write(record: Record, cell: Cell, edits: list[Edit]) -> str:
-    raw = record.raw[cell.start : cell.end]
-    if record.delimiter:
-        return write_cell(raw, cell.text, edits, record.delimiter)
-    return write_value(raw, edits, ascii_only=record.raw.isascii() and "\\u" in record.raw)

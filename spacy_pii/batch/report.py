@@ -1,6 +1,5 @@
 """A run's record for a privacy officer. It holds no value and no file name, since either may be personal."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy_pii.batch.job import Job
-from spacy_pii.batch.reading import File
+from spacy_pii.batch.reading import File, sha256
 from spacy_pii.batch.tally import Tally
 from spacy_pii.detect.ner.exported import BUNDLED
 
@@ -78,10 +77,10 @@ def _policy(job: Job) -> dict[str, Any]:
 
 
 def _file(file: File) -> dict[str, Any]:
-    if file.error:
+    if file.error or not file.format:
         return {"skipped": True, "input_sha256": file.source.path and _sha256(file.source.path)}
-    names = ("format", "encoding", "input_sha256", "output_sha256", "skipped_lines")
-    return {"skipped": False, **{name: getattr(file, name) for name in names}, **_counts(file.tally)}
+    details = {name: getattr(file, name) for name in ("encoding", "input_sha256", "output_sha256", "skipped_lines")}
+    return {"skipped": False, "format": file.format.name, **details, **_counts(file.tally)}
 
 
 def _counts(tally: Tally) -> dict[str, Any]:
@@ -95,4 +94,4 @@ def _counts(tally: Tally) -> dict[str, Any]:
 
 def _sha256(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return sha256(file)

@@ -1,40 +1,23 @@
-"""`restore` on a file. Tables and JSON go cell by cell, since an original may hold a comma or a quote."""
+"""`restore` on a file. Records go cell by cell, since an original may hold a comma or a quote."""
 
 from collections.abc import Iterator
+from itertools import chain, pairwise
+from typing import Any
 
-from spacy_pii.batch.reading import broken
-from spacy_pii.cells import Edit, apply_edits
-from spacy_pii.detect.fields.headers import familiarity
-from spacy_pii.formats.json_records import read_json, read_json_lines, write_value
-from spacy_pii.formats.records import Record
-from spacy_pii.formats.tables import read_table, write_cell
+from spacy_pii.cells import Edit
+from spacy_pii.formats.base import Edits, Format, Piece, Unit
 from spacy_pii.restoring.restorer import Restorer
 
 
-def restored(
-    restorer: Restorer, chunks: Iterator[str], name: str, format: str, delimiter: str | None, header_line: int | None
-) -> Iterator[str]:
-    """A file's text with the originals in it, piece by piece."""
-    if format == "text":
-        yield from restorer.stream(chunks)
-        return
-    if format in ("json", "jsonl"):
-        records = read_json(chunks, name) if format == "json" else read_json_lines(chunks)
-    else:
-        records = read_table(
-            chunks, name, tabs=format == "tsv", delimiter=delimiter, header_line=header_line, familiarity=familiarity
-        )
-    for record in records:
-        if record.fault:
-            raise broken(name, record)
-        yield apply_edits(record.raw, _edits(restorer, record))
-
-
-def _edits(restorer: Restorer, record: Record) -> Iterator[Edit]:
-    for cell in record.cells:
-        if (new := restorer.restore(cell.text)) != cell.text:
-            raw, whole = record.raw[cell.start : cell.end], [Edit(0, len(cell.text), new)]
-            if record.delimiter:
-                yield Edit(cell.start, cell.end, write_cell(raw, cell.text, whole, record.delimiter))
-            else:
-                yield Edit(cell.start, cell.end, write_value(raw, whole, ascii_only="\\u" in record.raw))
+def restored(restorer: Restorer, document: Format[Any]) -> Iterator[tuple[Unit, Edits]]:
+    """Yield each unit with the edits that put its originals back."""
+    for unit, following in pairwise(chain(document.read(), [None])):
+        assert unit is not None
+        if isinstance(unit, Piece):  # the restorer holds back what may go on in the text's next piece
+            goes_on = isinstance(following, Piece) and following.offset > 0
+            texts = [(unit.text, restorer.feed(unit.text) + ("" if goes_on else restorer.flush()))]
+        elif unit.fault:
+            raise unit.error(document.file_name, unit.fault)
+        else:
+            texts = [(cell.text, restorer.restore(cell.text)) for cell in unit.cells]
+        yield unit, [[Edit(0, len(old), new)] if new != old else [] for old, new in texts]

@@ -1,6 +1,5 @@
 """`anonymize` and `detect` on files, folders and standard input."""
 
-import hashlib
 import json
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -8,19 +7,22 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import count, groupby
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from spacy_pii.batch.job import Job
-from spacy_pii.batch.processor import Done, Processor
-from spacy_pii.batch.reading import File, broken, read_tasks
+from spacy_pii.batch.processor import Done, Outcome, Processor
+from spacy_pii.batch.reading import File, Tag, read_tasks, sha256
 from spacy_pii.batch.report import report
+from spacy_pii.batch.spans import span_lines
 from spacy_pii.batch.tally import Tally
 from spacy_pii.batch.workers import in_order
 from spacy_pii.engine.core import Engine
 from spacy_pii.engine.replacer import DateOrderWarning
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.formats.decoding import encode
+from spacy_pii.formats.base import Piece, Unit
 from spacy_pii.formats.output import staged, whole_output
+from spacy_pii.formats.records import Record
+from spacy_pii.formats.registry import FORMATS, format_of
 from spacy_pii.formats.sources import check_output, list_sources
 from spacy_pii.keys import resolve_key
 
@@ -32,7 +34,7 @@ class Run:
         self.key = job.settings.key or resolve_key()
         settings = job.settings.changed(key=self.key)
         self.job = job = replace(job, settings=settings, fields=job.fields.over(settings.policy.fields))
-        self._output, self._report = output, report
+        self._output, self._report, self._options = output, report, job.format_options()
         sources = list_sources(paths)
         self._into_folder = job.replaces and (len(paths) > 1 or any(path.is_dir() for path in paths))
         check_output(output, paths, sources, folder=self._into_folder)
@@ -60,8 +62,11 @@ class Run:
 
     def execute(self, advance: Callable[[int], None], tell: Callable[[str], None]) -> None:
         """Write the output, and the report, whole or not at all. `tell` hears of each thing that is skipped."""
-        results = in_order(self._processor, read_tasks(self.files, self.job), self._workers())
+        tasks = read_tasks(self.files, self._options, skips=self.job.skips)
+        results = in_order(self._processor, tasks, self._workers())
         with ExitStack() as stack:
+            for file in self.files:
+                stack.callback(file.close)
             record = stack.enter_context(whole_output(self._report)) if self._report else None
             if self._into_folder and self._output:
                 target: Path | BinaryIO = stack.enter_context(staged(self._output))
@@ -69,8 +74,8 @@ class Run:
                 target = stack.enter_context(whole_output(self._output))
             stack.enter_context(closing(results))
             for file, of_file in groupby(results, key=lambda result: result[0][0]):
-                pieces = self._pieces(file, ((size, done) for (_, size), done in of_file), advance, tell)
-                self._write(file, pieces, target)
+                self._write(file, self._outcomes(file, of_file, advance, tell), target)
+                file.close()
                 if file.error and (not self.job.skips or len(self.files) == 1):
                     raise file.error
                 if file.error:
@@ -84,57 +89,57 @@ class Run:
         for lang, dates in self.total.contradicting.items():
             warnings.warn(DateOrderWarning(dates, lang), stacklevel=2)
 
-    def _pieces(
+    def _outcomes(
         self,
         file: File,
-        results: Iterable[tuple[int, Done]],
+        results: Iterable[tuple[Tag, Done]],
         advance: Callable[[int], None],
-        tell: Callable[[str], Any],
-    ) -> Iterator[str]:
-        is_list = not self.job.replaces and file.format == "text"
-        # Written piece by piece, since a large text's spans need not fit in memory.
-        yield f'{{"id": {json.dumps(file.source.name)}, "spans": [' if is_list else ""
-        yield file.bom if self.job.replaces else ""
-        comma = ""
-        for size, done in results:
-            for record in done.broken:
+        tell: Callable[[str], None],
+    ) -> Iterator[tuple[Unit, Outcome]]:
+        """Yield a file's sound units. A fault of the whole file is raised last, so that no writer finishes it."""
+        for (_, units, size), done in results:
+            for unit, outcome in zip(units, done.outcomes, strict=False):
+                if isinstance(unit, Piece) or not outcome.fault:
+                    yield unit, outcome
+                    continue
+                error = unit.error(file.source.name, outcome.fault)
                 if not self.job.skips:
-                    raise broken(file.source.name, record)
-                if file.format == "json":  # without one of its pieces, the file would not be JSON
-                    file.error = file.error or broken(file.source.name, record)
-                else:
+                    raise error
+                if file.format and file.format.can_skip_records:
                     self.skipped += 1
-                    file.skipped_lines.append((record.line, record.last_line))
-                    tell(str(broken(file.source.name, record)))
+                    file.skipped_lines.append((unit.line, unit.last_line))
+                    tell(str(error))
+                else:
+                    file.error = file.error or error
             for message in done.warnings:
                 warnings.warn(message, stacklevel=1)
             file.tally.add(done.tally)
-            if done.text:
-                yield comma + done.text
-                comma = ", " * is_list
             advance(size)
-        yield "]}\n" * is_list
+        if file.error:
+            raise file.error
 
-    def _write(self, file: File, pieces: Iterable[str], target: Path | BinaryIO) -> None:
+    def _write(self, file: File, outcomes: Iterable[tuple[Unit, Outcome]], target: Path | BinaryIO) -> None:
         if isinstance(target, Path):
             target.mkdir(exist_ok=True)
             draft = target.with_name("unnamed")
-            with draft.open("wb") as stream:
-                self._write(file, pieces, stream)
+            with draft.open("w+b") as stream:
+                self._write(file, outcomes, stream)
             if not file.error:
                 path = target / self._new_name(file.source.relative)
                 path.parent.mkdir(parents=True, exist_ok=True)
                 draft.replace(path)
             return
-        start, digest = target.tell(), hashlib.sha256()
-        for piece in pieces:
-            data = encode(piece, file.encoding if self.job.replaces else "utf-8", file.source.name)
-            digest.update(data)
-            target.write(data)
-        if file.error:
+        start = target.tell()
+        try:
+            if not self.job.replaces:
+                target.writelines(text.encode() for text in span_lines(file.source.name, outcomes))
+            elif file.document:
+                file.document.write(((unit, outcome.edits) for unit, outcome in outcomes), target)
+                file.output_sha256 = sha256(target)
+        except InputError as error:
+            if error is not file.error:
+                raise
             target.truncate(target.seek(start))
-        else:
-            file.output_sha256 = digest.hexdigest()
 
     def _new_name(self, relative: Path) -> Path:
         """Where a file or folder goes. Two that would get one name, in any letter case, are numbered."""
@@ -146,7 +151,7 @@ class Run:
         return self._new_names[relative]
 
     def _workers(self) -> int:
-        has_text = any(file.format == "text" for file in self.files)
+        has_text = any(file.format and Piece in file.format.units for file in self.files)
         if self.job.workers > 1 and self.job.replaces and has_text and "tag" in self.job.modes.values():
             warnings.warn("Tags are numbered through a whole text, so one worker does all the work.", stacklevel=2)
             return 1
@@ -164,13 +169,15 @@ class Run:
     def _check_formats(self) -> None:
         for file in self.files:
             try:
-                file.format = file.source.format(self.job.format)
-            except InputError:
+                file.format = format_of(file.source.relative, file.source.name, self.job.format)
+            except InputError as error:
                 if not self.job.skips or len(self.files) == 1:
                     raise
-        if all(file.format == "text" for file in self.files) and self.job.fields.required:
+                file.error = error
+        if self.job.fields.required and not any(file.format and Record in file.format.units for file in self.files):
+            *others, last = (name for name, format in FORMATS.items() if Record in format.units)
             raise SettingError(
-                "Fields are named, but the input is read as plain text. Give --format csv, tsv, json or jsonl."
+                f"Fields are named, but the input is read as plain text. Give --format {', '.join(others)} or {last}."
             )
 
     def _check_subject(self) -> None:

@@ -13,7 +13,16 @@ from spacy_pii.errors import SettingError
 
 Paths = Annotated[list[Path] | None, Argument(help="Files or folders. Without any, standard input.")]
 Output = Annotated[Path | None, Option("--output", "-o", help="Where to write, instead of standard output.")]
-Encoding = Annotated[str | None, Option(help="The input's encoding, if not UTF-8, UTF-16 or Windows-1252.")]
+Encoding = Annotated[str | None, Option(help="The input's encoding, if it is not recognised.")]
+FormatName = Annotated[str | None, Option(help="text, csv, tsv, json or jsonl, if not as the file's ending says.")]
+Delimiter = Annotated[
+    str | None,
+    Option(
+        help="A table's delimiter: one character, or tab.",
+        callback=lambda value: "\t" if value in ("tab", r"\t") else value,
+    ),
+]
+HeaderLine = Annotated[int | None, Option(min=0, help="The line of a table's header, or 0 for none.")]
 
 
 class OnError(StrEnum):
@@ -31,12 +40,10 @@ def file_options(
     known_field: Annotated[
         list[str] | None, Option(help="FIELD=LABEL, a field whose value is sought in its record. Can be repeated.")
     ] = None,
-    format: Annotated[
-        str | None, Option(help="text, csv, tsv, json or jsonl, if not as the file's ending says.")
-    ] = None,
+    format: FormatName = None,
     encoding: Encoding = None,
-    delimiter: Annotated[str | None, Option(help="A table's delimiter: one character, or tab.")] = None,
-    header_line: Annotated[int | None, Option(min=0, help="The line of a table's header, or 0 for none.")] = None,
+    delimiter: Delimiter = None,
+    header_line: HeaderLine = None,
     on_error: Annotated[OnError, Option(help="Stop at a broken record or file, or leave it out.")] = OnError.stop,
     workers: Annotated[int, Option(min=1, max=256, help="Processes to work in. The order stays.")] = 1,
 ) -> Options:
@@ -49,9 +56,9 @@ def file_options(
     job = {
         "known": labelled_values(known),
         "fields": Fields(tuple(field or ()), tuple(keep or ()), tuple(drop or ()), subject_field, lang_field, labels),
-        "format": format and format.lower(),
+        "format": format,
         "encoding": encoding,
-        "delimiter": "\t" if delimiter in ("tab", r"\t") else delimiter,
+        "delimiter": delimiter,
         "header_line": header_line,
         "skips": on_error == OnError.skip,
         "workers": workers,

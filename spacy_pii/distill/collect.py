@@ -4,17 +4,16 @@ import hashlib
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from spacy_pii.distill.passages import PARAGRAPH, cut, guess_language, junk, plain
 from spacy_pii.distill.store import Passage
 from spacy_pii.errors import InputError
-from spacy_pii.formats.decoding import read_text
-from spacy_pii.formats.json_records import read_json, read_json_lines
+from spacy_pii.formats.base import Options, Piece
 from spacy_pii.formats.records import Record
+from spacy_pii.formats.registry import format_of
 from spacy_pii.formats.sources import Source, list_sources
-from spacy_pii.formats.tables import read_table
 from spacy_pii.lang import parse_lang
 
 _LEAST_WORDS = 3
@@ -60,24 +59,23 @@ def _passages(text: str, seen: set[bytes], counts: Counter[str]) -> Iterator[str
 
 def _documents(source: Source, counts: Counter[str]) -> Iterator[tuple[str, str]]:
     """A text file is one document. In a table or in JSON, each record is one."""
-    kind, name = source.format(), source.relative.as_posix().encode(errors="backslashreplace").decode()
+    format = format_of(source.relative, source.name)
+    name = source.relative.as_posix().encode(errors="backslashreplace").decode()
+    pieces, number = list[str](), 0
     with source.open() as stream:
-        chunks = read_text(stream, source.name).chunks
-        if kind == "text":
-            yield name, "".join(chunks)
-            return
-        records: Iterable[Record]
-        if kind in ("csv", "tsv"):
-            records = read_table(chunks, source.name, tabs=kind == "tsv")
-        else:
-            records = read_json(chunks, source.name) if kind == "json" else read_json_lines(chunks)
-        for number, record in enumerate((record for record in records if record.is_data), 1):
-            if record.fault:
+        for unit in format(stream, source.name, Options()).read():
+            if isinstance(unit, Piece):
+                pieces.append(unit.text if unit.offset or not pieces else "\n\n" + unit.text)
+                continue
+            number += unit.is_data
+            if unit.fault:
                 counts["dropped: broken records"] += 1
                 if counts["dropped: broken records"] <= 5:
-                    warnings.warn(f"{source.name}:{record.line}: {record.fault}.", stacklevel=2)
-            else:
-                yield f"{name}#{number}", _record_text(record)
+                    warnings.warn(str(unit.error(source.name, unit.fault)), stacklevel=2)
+            elif unit.is_data:
+                yield f"{name}#{number}", _record_text(unit)
+    if pieces:
+        yield name, "".join(pieces)
 
 
 def _record_text(record: Record) -> str:

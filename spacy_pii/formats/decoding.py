@@ -3,9 +3,8 @@
 import codecs
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 from unicodedata import normalize
 
 import chardet
@@ -37,8 +36,7 @@ _SIGNATURES = {
 }
 
 
-@dataclass(frozen=True)
-class TextFile:
+class TextFile(NamedTuple):
     """A file's text in `chunks`. Encoding `bom` and the chunks with `encoding` gives the file's bytes back."""
 
     encoding: str
@@ -68,8 +66,8 @@ def unsupported(name: str, kind: str) -> InputError:
     return InputError(f"{name} is {kind}, which cannot be read. Convert it to text, CSV or JSON.")
 
 
-def encode(text: str, encoding: str, name: str) -> bytes:
-    """A text's bytes. Only a surrogate can fail to fit, and it then loses the accents that the encoding lacks.
+def encode(text: str, encoding: str, name: str, *, exact: bool = False) -> bytes:
+    """Encode a text. Unless it must be `exact`, a letter that the encoding lacks loses its accent.
 
     >>> encode("Zoë Dvořák", "cp1252", "notes.txt").decode("cp1252")
     'Zoë Dvorák'
@@ -77,7 +75,8 @@ def encode(text: str, encoding: str, name: str) -> bytes:
     try:
         return text.encode(encoding)
     except UnicodeEncodeError:
-        pass
+        if exact:
+            raise InputError(f"{name}: an original does not fit {encoding}. Use UTF-8.") from None
     bare = {
         ord(char): normalize("NFKD", char.translate(_SPELLED_OUT)).encode(encoding, "ignore").decode(encoding)
         for char in set(text)

@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from spacy_pii.cells import Cell, Edit, FieldPath, apply_edits
 from spacy_pii.errors import InputError
-from spacy_pii.formats.records import TOO_LONG, Record, read_lines
+from spacy_pii.formats.base import Edits
+from spacy_pii.formats.records import TOO_LONG, Record, read_lines, splice
+from spacy_pii.formats.text import TextFormat
 
 MAX_DEPTH = 100
 #: The most characters in a JSON file, which is read whole.
@@ -22,6 +24,25 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _LINE_BREAKERS = {0x85: r"\u0085", 0x2028: r"\u2028", 0x2029: r"\u2029"}
 
 Predicate = Callable[[FieldPath], bool]
+
+
+class Json(TextFormat[Record]):
+    name, units = "json", (Record,)
+    endings: ClassVar[tuple[str, ...]] = (".json",)
+
+    def read(self) -> Iterator[Record]:
+        return read_json(self.chunks, self.file_name, self.options.fields.is_dropped, self.options.fields.is_context)
+
+    def apply(self, unit: Record, edits: Edits) -> str:
+        ascii_only = "\\u" in unit.raw and (unit.raw.isascii() or self.options.restores)
+        return splice(unit, edits, lambda raw, _, inside: write_value(raw, inside, ascii_only=ascii_only))
+
+
+class JsonLines(Json):
+    name, endings, can_skip_records = "jsonl", (".jsonl", ".ndjson"), True
+
+    def read(self) -> Iterator[Record]:
+        return read_json_lines(self.chunks, self.options.fields.is_dropped)
 
 
 class _Broken(Exception):

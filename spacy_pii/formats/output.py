@@ -31,7 +31,7 @@ def whole_output(target: Path | None) -> Iterator[BinaryIO]:
     if target is not None and target.is_dir():
         raise InputError(f"{target} is a folder. Name a file to write.")
     if target is not None and (target.is_file() or not target.exists()):
-        with staged(target) as draft, draft.open("wb") as stream:
+        with staged(target) as draft, draft.open("w+b") as stream:
             yield stream
         return
     with tempfile.TemporaryFile() as spool:

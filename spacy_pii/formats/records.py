@@ -1,10 +1,11 @@
 """Rows and JSON values as their raw text and the cells in it, so that all that is not replaced stays byte for byte."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from spacy_pii.cells import Cell, Edit
+from spacy_pii.cells import Cell, Edit, apply_edits
+from spacy_pii.errors import InputError
 
 #: The most characters in one row, or one line of JSON Lines.
 MAX_RECORD = 5_000_000
@@ -30,6 +31,31 @@ class Record:
     delimiter: str | None = None
     is_data: bool = True
     fault: str | None = None
+
+    def numbered_cells(self) -> Iterator[tuple[int, Cell]]:
+        """Yield a row's cells with their columns, or another record's keys in their order."""
+        if not self.delimiter:
+            yield from enumerate((cell for cell in self.cells if cell.kind == "name"), 1)
+            return
+        column, position = 1, 0
+        for cell in self.cells:  # empty cells are not listed
+            column += self.raw.count(self.delimiter, position, cell.start)
+            position = cell.end
+            yield column, cell
+
+    def error(self, file_name: str, fault: str) -> InputError:
+        lines = f"{self.line}-{self.last_line}" if self.last_line > self.line else self.line
+        return InputError(f"{file_name}:{lines}: {fault}.")
+
+
+def splice(record: Record, edits: Sequence[Sequence[Edit]], write: Callable[[str, Cell, Sequence[Edit]], str]) -> str:
+    """Return a record's raw text without its cuts, and with each edited cell as `write` makes it from its raw text."""
+    written = (
+        Edit(cell.start, cell.end, write(record.raw[cell.start : cell.end], cell, inside))
+        for cell, inside in zip(record.cells, edits, strict=True)
+        if inside
+    )
+    return apply_edits(record.raw, [*record.cuts, *written])
 
 
 def read_lines(chunks: Iterable[str]) -> Iterator[str | None]:

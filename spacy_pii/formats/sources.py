@@ -11,20 +11,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.formats.decoding import unsupported
-
-FORMATS = ("text", "csv", "tsv", "json", "jsonl")
-
-_FORMAT_OF = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl"}
-_UNSUPPORTED = {
-    "a PDF": "pdf",
-    "an Office file": "doc docx docm dot dotx xls xlsx xlsm xlsb ppt pptx odt ods odp rtf pages numbers",
-    # Their bodies and attachments are often Base64, which would pass unexamined.
-    "an e-mail file": "eml msg mbox mht pst",
-    "an archive": "zip gz tgz bz2 xz zst 7z rar tar",
-    "an image": "png jpg jpeg gif tif tiff bmp webp heic dcm",
-    "a binary data file": "parquet avro orc feather sqlite db sav dta sas7bdat rds pkl spacy",
-}
 
 
 @dataclass(frozen=True)
@@ -37,14 +23,6 @@ class Source:
     @property
     def name(self) -> str:
         return "standard input" if self.path is None else str(self.path)
-
-    def format(self, given: str | None = None) -> str:
-        """One of `FORMATS`: the given one, or what the file's ending says. An unsupported type is an error."""
-        suffix = self.relative.suffix.lower()
-        for kind, endings in _UNSUPPORTED.items():
-            if suffix[1:] in endings.split():
-                raise unsupported(self.name, f"{kind} ({suffix})")
-        return given or _FORMAT_OF.get(suffix, "text")
 
     def open(self) -> AbstractContextManager[BinaryIO]:
         return nullcontext(sys.stdin.buffer) if self.path is None else self.path.open("rb")

@@ -8,11 +8,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
-from spacy_pii.cells import Cell, Edit, FieldPath, apply_edits
+from spacy_pii.cells import Cell, Edit, FieldPath, apply_edits, name_of
+from spacy_pii.detect.fields import headers
 from spacy_pii.errors import InputError
-from spacy_pii.formats.records import MAX_RECORD, TOO_LONG, Record, read_lines
+from spacy_pii.formats.base import Edits
+from spacy_pii.formats.records import MAX_RECORD, TOO_LONG, Record, read_lines, splice
+from spacy_pii.formats.text import TextFormat
 
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _SAMPLE_LINES = 200
@@ -21,6 +24,30 @@ _SEP_LINE = re.compile(r"sep=([^\w\"\r\n])\s*", re.IGNORECASE)
 _QUOTED_BODY = re.compile(r'(?>(?:[^"]++|"")*)')
 _DATA = re.compile(r"[\W\d_]*\d[\W\d_]*|\S+@\S+")
 _CUT_SHORT = "a quote is opened and never closed"
+
+
+class Csv(TextFormat[Record]):
+    name, units, can_skip_records = "csv", (Record,), True
+    endings: ClassVar[tuple[str, ...]] = (".csv",)
+
+    def read(self) -> Iterator[Record]:
+        fields = self.options.fields
+        return read_table(
+            self.chunks,
+            self.file_name,
+            tabs=isinstance(self, Tsv),
+            delimiter=self.options.delimiter,
+            header_line=self.options.header_line,
+            familiarity=lambda header: 2 if name_of((header[:200],)) in fields.named else headers.familiarity(header),
+            is_dropped=fields.is_dropped,
+        )
+
+    def apply(self, unit: Record, edits: Edits) -> str:
+        return splice(unit, edits, lambda raw, cell, inside: write_cell(raw, cell.text, inside, unit.delimiter or ","))
+
+
+class Tsv(Csv):
+    name, endings = "tsv", (".tsv", ".tab")
 
 
 class _Row(NamedTuple):

@@ -30,7 +30,7 @@ def cli(tmp_path, monkeypatch, capsysbinary, no_key_from_the_shell):
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         words = command.split() if isinstance(command, str) else command
-        monkeypatch.setattr(sys, "argv", ["spacy-pii", *words, "--detectors", detectors])
+        monkeypatch.setattr(sys, "argv", ["spacy-pii", *words, *(["--detectors", detectors] if detectors else [])])
         with warnings.catch_warnings(), pytest.raises(SystemExit) as stop:
             warnings.simplefilter("default")
             main()

@@ -1,0 +1,77 @@
+"""The interface of a file format: claim a file, read it as units, and write it back with each unit's edits."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import BinaryIO, ClassVar, Generic, NamedTuple, TypeVar
+
+from spacy_pii.cells import Edit
+from spacy_pii.detect.fields.roles import Fields
+from spacy_pii.errors import SettingError
+from spacy_pii.formats.records import Record
+
+
+class Piece(NamedTuple):
+    """Running text, from `offset` on. `place` tells a file's texts apart, and is printed, so it holds no data."""
+
+    text: str
+    offset: int = 0
+    place: str | None = None
+
+
+Unit = Piece | Record
+#: The edits to each cell of a record, in order. A piece counts as one cell.
+Edits = Sequence[Sequence[Edit]]
+U = TypeVar("U", bound=Unit)
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user has said about the files. A format ignores what does not concern it."""
+
+    encoding: str | None = None
+    code_pages: Sequence[str] = ()
+    delimiter: str | None = None
+    header_line: int | None = None
+    fields: Fields = field(default_factory=Fields)
+    #: Whether edits hold originals, which must be written exactly. A surrogate may lose an accent.
+    restores: bool = False
+
+    def __post_init__(self) -> None:
+        if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n '):
+            raise SettingError("--delimiter must be one character or the word tab, and no quote, space or line end.")
+
+
+class Format(ABC, Generic[U]):
+    """A format is a subclass, and an instance is one open file. Its stream stays open until `write` returns.
+
+    Units are sent to other processes, so they hold only plain data. `read` may be some units ahead of `write`.
+    """
+
+    name: ClassVar[str]
+    endings: ClassVar[tuple[str, ...]] = ()
+    #: The kinds of unit that `read` yields.
+    units: ClassVar[tuple[type, ...]]
+    #: Whether the file is still valid if a broken record never reaches `write`.
+    can_skip_records: ClassVar[bool] = False
+    encoding: str | None = None
+
+    def __init__(self, stream: BinaryIO, file_name: str, options: Options) -> None:
+        self.stream, self.file_name, self.options = stream, file_name, options
+
+    @classmethod
+    def claims(cls, path: PurePath) -> bool:
+        return path.suffix.lower() in cls.endings
+
+    @abstractmethod
+    def read(self) -> Iterator[U]:
+        """Yield all the text that `write` would pass on, or raise `InputError`."""
+
+    @abstractmethod
+    def write(self, edited: Iterable[tuple[U, Edits]], target: BinaryIO) -> None:
+        """Write the file in the same form, given its units in order. `target` is empty and seekable."""
+
+    def size(self, unit: U) -> int:
+        """Estimate how many of the file's bytes a unit stands for, to show progress."""
+        return len(unit.text if isinstance(unit, Piece) else unit.raw)
