@@ -1,4 +1,4 @@
-"""Build the JSON tables of spacy_pii/surrogates/data from Faker, Babel, pycountry, num2words and names.toml.
+"""Build the JSON tables of spacy_pii/lang from Faker, Babel, pycountry, num2words and names.toml.
 
 The tables in the package are scheme 1 and must never change, so this writes to a folder of your choice, as the start
 of another scheme. It needs `pip install num2words pycountry`, and Debian's word lists:
@@ -23,7 +23,8 @@ from babel import Locale
 from num2words import num2words
 
 from spacy_pii.lang import REGIONS
-from spacy_pii.lang.tables import pool, table, words
+from spacy_pii.lang.folders import BASE_LANGUAGES, read_file
+from spacy_pii.lang.tables import SHARED, pool, words
 from spacy_pii.text.words import normalise
 
 NAMES = tomllib.loads(Path(__file__).with_name("names.toml").read_text(encoding="utf-8"))
@@ -95,8 +96,8 @@ def unfit(code: str, dictionaries: Path) -> set[str]:
     ordinary = [word for word in listed if word.islower()] + (GERMAN_NOUNS.split() if code == "de" else [])
     cities = [city for region in REGIONS[code] for city in pool("cities", f"{code}-{region}")]
     places = [*cities, *Locale(code).territories.values(), *(n for r in REGIONS[code] for n, *_ in states(r))]
-    months = [name for other in REGIONS for names in calendar(other)["months"] for name in names]
-    kept = words(*(name for name, value in table("words.toml").items() if isinstance(value, str)))
+    months = [name for other in BASE_LANGUAGES for names in calendar(other)["months"] for name in names]
+    kept = words(*(name for name, value in read_file(SHARED, "words.toml").items() if isinstance(value, str)))
     return {normalise(word) for word in [*ordinary, *EPONYMS.split(), "Adolf", *places, *months, *kept]}
 
 
@@ -254,7 +255,7 @@ def numbers(code: str) -> dict[str, list[str]]:
 def currencies() -> str:
     names = [
         name
-        for code in REGIONS
+        for code in BASE_LANGUAGES
         for currency in COMMON_CURRENCIES.split()
         for name in [
             Locale(code).currencies[currency],
@@ -273,17 +274,16 @@ def build(dictionaries: Path) -> dict[str, Any]:
     everyone = [m.name for m in pkgutil.iter_modules(faker.providers.person.__path__) if m.name not in ("en", "en_TH")]
     world = with_given_names(roles(["en"]) | roles(everyone))
     countries = sorted(country.alpha_2 for country in pycountry.countries)
+    base_regions = sorted({region for code in BASE_LANGUAGES for region in REGIONS[code]})
     tables = {
-        "given_names": grouped({name: role for name, role in world.items() if role != "surname"}),
-        "calendar": {code: calendar(code) for code in REGIONS},
-        "numbers": {code: numbers(code) for code in REGIONS},
-        "countries": {code: {c: Locale(code).territories[c] for c in countries} for code in REGIONS},
-        "states": {region: states(region) for region in sorted(set().union(*REGIONS.values()))},
-        "currencies": currencies(),
+        "shared/given_names": grouped({name: role for name, role in world.items() if role != "surname"}),
+        "shared/tables": {"states": {region: states(region) for region in base_regions}, "currencies": currencies()},
     }
     for code, regions in REGIONS.items():
+        territories = {country: Locale(code).territories[country] for country in countries}
+        tables[f"{code}/tables"] = {**calendar(code), "numbers": numbers(code), "countries": territories}
         for region in regions:
-            tables[f"names_{code}-{region}"] = name_table(code, region, world, everyone, dictionaries)
+            tables[f"{code}/names_{region}"] = name_table(code, region, world, everyone, dictionaries)
     return tables
 
 
@@ -292,9 +292,9 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--dictionaries", type=Path, default=Path("/usr/share/dict"))
     arguments = parser.parse_args()
-    arguments.output.mkdir(parents=True, exist_ok=True)
     for name, content in build(arguments.dictionaries).items():
-        text = json.dumps(content, ensure_ascii=False, indent=0)
+        text = json.dumps(content, ensure_ascii=False, indent=None if name.endswith("tables") else 0)
+        (arguments.output / name).parent.mkdir(parents=True, exist_ok=True)
         (arguments.output / f"{name}.json").write_text(text + "\n", encoding="utf-8")
 
 

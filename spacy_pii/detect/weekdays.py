@@ -1,16 +1,16 @@
 """A weekday that stayed beside a moved date would give the offset away, modulo 7. So it joins the date's finding."""
 
-import re
 from dataclasses import replace
 
 from spacy_pii.detect.birth_dates import BirthDates
 from spacy_pii.findings import Finding
 from spacy_pii.lang import Lang
+from spacy_pii.lang.vocabulary import patterns
 from spacy_pii.text.dates import is_weekday, read, tokenise
 from spacy_pii.text.escapes import plain
 
-_WORD = r"(?<![^\W\d_])([^\W\d_]{2,11}?)\.?,?[ \u00a0]{1,2}(?:(?i:the|de[mnr]?|le|el)[ \u00a0])?"
-_BEFORE, _LEADING = re.compile(rf"{_WORD}\Z"), re.compile(_WORD)
+_WORD = r"(?<![^\W\d_])([^\W\d_]{2,11}?)\.?,?[ \u00a0]{1,2}(?:(?i:<<dates.before_day>>)[ \u00a0])?"
+_BEFORE, _LEADING = patterns(rf"{_WORD}\Z"), patterns(_WORD)
 _REACH = 24
 
 
@@ -22,7 +22,7 @@ def with_weekdays(text: str, findings: list[Finding], lang: Lang) -> list[Findin
         return findings
     other_ends = {finding.end_char for finding in findings if finding.label != "DATE"}  # as of "Herr Freitag"
     # A birth date is recognised elsewhere by its words, which are about to differ.
-    births = BirthDates(text, dates)
+    births = BirthDates(text, dates, lang)
 
     def grown(date: Finding) -> Finding:
         start = starts.get(date, date.start_char)
@@ -35,12 +35,12 @@ def with_weekdays(text: str, findings: list[Finding], lang: Lang) -> list[Findin
 
 def without_weekday(value: str, lang: Lang) -> str:
     """A date without the weekday that it starts with."""
-    match = _LEADING.match(value)
+    match = _LEADING[lang].match(value)
     return value[match.end() :] if match and is_weekday(match[1], lang) else value
 
 
 def _weekday_start(text: str, date: Finding, lang: Lang) -> int | None:
-    match = _BEFORE.search(text, max(0, date.start_char - _REACH), date.start_char)
+    match = _BEFORE[lang].search(text, max(0, date.start_char - _REACH), date.start_char)
     if not match or not is_weekday(match[1], lang):
         return None
     value = plain(text[date.start_char : date.end_char])

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from spacy_pii.detect.ner.windows import Splitter
 from spacy_pii.gold.labelled import IGNORE, Labelled, Mark
+from spacy_pii.lang import DEFAULT_LANG
 from spacy_pii.text.titles import after_titles
 
 _AGE_UNIT = re.compile(
@@ -21,7 +22,7 @@ def conform(document: Labelled) -> Labelled:
         start, end = span.start, span.end
         label = span.label if document.scope is None or span.label in document.scope else IGNORE
         if label == "PERSON":
-            start = after_titles(text, start, end)
+            start = after_titles(text, start, end, DEFAULT_LANG)
         elif label == "AGE" and (unit := _AGE_UNIT.search(text, start, end)):
             end = unit.start()
         if spans and label == spans[-1].label == "PERSON" and text[spans[-1].end : start] == " ":

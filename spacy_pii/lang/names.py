@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from functools import cache
 
-from spacy_pii.lang.tables import table
+from spacy_pii.lang.folders import read_file
+from spacy_pii.lang.tables import SHARED
 from spacy_pii.lang.tags import Lang
 
 
@@ -30,12 +31,12 @@ def _by_name(groups: dict[str, str]) -> dict[str, str]:
 
 @cache
 def _given_names() -> dict[str, str]:
-    return _by_name(table("given_names.json"))
+    return _by_name(read_file(SHARED, "given_names.json"))
 
 
 @cache
 def lexicon(locale: Lang) -> Lexicon:
     """The names of a locale."""
-    data = table(f"names_{locale}.json")
+    data = read_file(locale.code, f"names_{locale.region}.json")
     pools = {role: tuple(names.split()) for role, names in data["pools"].items()}
     return Lexicon(pools, _by_name(data["roles"]), frozenset(data["surnames"].split()))

@@ -1,24 +1,14 @@
-"""The supported languages and their regions."""
+"""Language tags, such as en-GB."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from spacy_pii.errors import SettingError
-
-#: Each language's regions. A bare code means the first.
-REGIONS = {
-    "en": ("US", "GB", "CA", "AU", "IE", "NZ", "IN"),
-    "de": ("DE", "AT", "CH"),
-    "es": ("ES", "MX", "AR", "CO", "CL"),
-    "fr": ("FR", "BE", "CH", "CA"),
-    "nl": ("NL", "BE"),
-    "sv": ("SE", "FI"),
-}
+from spacy_pii.lang.folders import REGIONS, language
 
 
-@dataclass(frozen=True, slots=True)
-class Lang:
+class Lang(NamedTuple):
     """A language as one region writes it."""
 
     code: str
@@ -27,7 +17,7 @@ class Lang:
     @property
     def day_first(self) -> bool:
         """Whether 03/05/2021 is the third of May."""
-        return self.region != "US"
+        return self.region not in language(self.code).month_first_regions
 
     def __str__(self) -> str:
         return f"{self.code}-{self.region}"

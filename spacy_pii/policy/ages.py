@@ -5,6 +5,7 @@ from datetime import date
 
 from spacy_pii.lang import Lang
 from spacy_pii.lang.tables import words
+from spacy_pii.lang.vocabulary import patterns
 from spacy_pii.text.dates import read, tokenise
 from spacy_pii.text.escapes import plain
 from spacy_pii.text.folding import fold
@@ -12,20 +13,9 @@ from spacy_pii.text.numbers import read_spelled, spelled_pattern
 from spacy_pii.text.words import WORD, normalise
 
 _DIGITS = r"\d+(?:[.,]\d(?!\d))?"
-_HUNDRED = re.compile(r"(?i)hundred|hundert|honderd|hundra|centena|\b(?:cent|cien|ciento)\b")
-_DECADES = {
-    10: "teens|teenage",
-    20: "twenties",
-    30: "thirties",
-    40: "forties",
-    50: "fifties",
-    60: "sixties|sexag[eé]na",
-    70: "seventies|septuag[eé]na",
-    80: "eighties|octog[eé]na",
-    90: "nineties|nonag[eé]na|neunziger|negentiger",
-}
-_SHORT_UNIT = re.compile(r"(?i)[ -]?(?:days?|weeks?|wks?|months?|mos?|tage?|woche|monat|d[ií]as?|semana|mes|jour"
-                         r"|semaine|mois|dag|weken|maand|veck|månad)(?:e|en|es|s|n|or|ar|er)?\b")  # fmt: skip
+_HUNDRED = patterns("(?i)<<ages.hundred>>")
+_DECADES = {age: patterns(f"(?i)<<ages.decades.{age}>>") for age in range(10, 100, 10)}
+_SHORT_UNIT = patterns(r"(?i)[ -]?<<ages.short_units>>(?:e|en|es|s|n|or|ar|er)?\b")
 
 
 def years(value: str, after: str, lang: Lang) -> float | None:
@@ -36,11 +26,11 @@ def years(value: str, after: str, lang: Lang) -> float | None:
     [94, 8.0, None]
     """
     value = plain(value)
-    found: list[float] = [100] if _HUNDRED.search(value) else []
-    found += [age for age, pattern in _DECADES.items() if re.search(pattern, value, re.IGNORECASE)]
+    found: list[float] = [100] if _HUNDRED[lang].search(value) else []
+    found += [age for age, pattern in _DECADES.items() if pattern[lang].search(value)]
     for match in re.finditer(_DIGITS, value):
         number = float(match[0].replace(",", "."))
-        number /= 12 if _SHORT_UNIT.match(value + after, match.end()) else 1
+        number /= 12 if _SHORT_UNIT[lang].match(value + after, match.end()) else 1
         if number > 130:  # no age, but perhaps a year or an id
             return None
         found.append(number)

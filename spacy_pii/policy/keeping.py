@@ -9,6 +9,7 @@ from spacy_pii.detect.birth_dates import BirthDates
 from spacy_pii.findings import Finding, is_listed, is_prediction
 from spacy_pii.lang import Lang
 from spacy_pii.lang.tables import words
+from spacy_pii.lang.vocabulary import patterns
 from spacy_pii.policy.modes import identity
 from spacy_pii.policy.urls import is_public
 from spacy_pii.policy.well_known import is_country, is_well_known
@@ -16,17 +17,8 @@ from spacy_pii.text.dates import tokenise
 from spacy_pii.text.escapes import plain
 from spacy_pii.text.words import WORD, normalise
 
-# Words that tie a place or an organisation to someone, a line for each language.
-_TIE = re.compile(
-    r"(?i)\b(?:liv(?:e|es|ed|ing)|work(?:s|ed|ing)? (?:at|for|in)|employ\w+|boss|born|grew up|home\w*|based|moved"
-    r"|resid\w+|neighbou?r\w*|village|town|school|clients?|customers?|patients?|admitted|treated|stud(?:y|ied|ent)"
-    r"|(?:i'm|am|is|are|we're) (?:from|in|at)|(?:my|our|his|her) (?:\w+ )?(?:company|firm|job|house|flat|doctor)"
-    r"|wohn\w+|leb[et]|arbeit\w+|geboren|dorf|schule|kund\w+|kommen? aus"
-    r"|viv[eoi]\w*|trabaj\w+|pueblo|empresa|clientes?|paciente|soy de|nac[ií]\w*"
-    r"|habit\w+|vis|travaill\w+|entreprise|viens de"
-    r"|woon\w*|werk\w*|dorp|klant\w*|kom uit"
-    r"|bor|jobbar|arbet\w+|född|kommer från)\b"
-)
+# Words that tie a place or an organisation to someone.
+_TIE = patterns(r"(?i)\b<<policies.ties>>\b")
 _TOPIC_LABELS = ("ORG", "LOCATION")
 
 
@@ -80,7 +72,8 @@ class Surroundings:
             may_stay = any(keeps(finding, self) for keeps in KEEPERS.values() if keeps is not _is_topic)
             return finding.label in _TOPIC_LABELS or may_stay
 
-        return not (self.before or self._listed or _TIE.search(self.text)) and all(map(is_impersonal, self.findings))
+        is_tied = self.before or self._listed or _TIE[self.lang].search(self.text)
+        return not is_tied and all(map(is_impersonal, self.findings))
 
     @cached_property
     def _listed(self) -> frozenset[str]:
@@ -88,7 +81,7 @@ class Surroundings:
 
     @cached_property
     def _births(self) -> BirthDates:
-        return BirthDates(self.text, self.findings)
+        return BirthDates(self.text, self.findings, self.lang)
 
     @cached_property
     def _in_addresses(self) -> set[int]:
@@ -98,7 +91,7 @@ class Surroundings:
             last: Finding | None = None
             for finding in findings:
                 is_near = finding.label == "LOCATION" and last is not None and _gap(last, finding) <= 4
-                if is_near and not is_country(self.text, finding):
+                if is_near and not is_country(self.text, finding, self.lang):
                     starts.add(finding.start_char)
                 last = finding if is_near or finding.label in ("ADDRESS", "POSTCODE") else None
         return starts
@@ -122,7 +115,7 @@ def _is_topic(finding: Finding, around: Surroundings) -> bool:
 
 
 KEEPERS: dict[str, Callable[[Finding, Surroundings], bool]] = {
-    "countries": lambda finding, around: is_country(around.text, finding),
+    "countries": lambda finding, around: is_country(around.text, finding, around.lang),
     "well_known": lambda finding, around: is_well_known(around.text, finding, around.lang),
     "topics": _is_topic,
     "amounts": lambda finding, _: finding.label == "MONEY",

@@ -7,9 +7,9 @@ from functools import cache
 from importlib.resources import files
 
 from spacy_pii.findings import Finding
-from spacy_pii.lang import REGIONS, Lang
+from spacy_pii.lang import Lang, read_with
 from spacy_pii.lang.names import lexicon
-from spacy_pii.lang.tables import entries, pool, table, words
+from spacy_pii.lang.tables import city_names, country_names, entries, pool, states, words
 from spacy_pii.text.escapes import plain
 from spacy_pii.text.titles import after_titles
 from spacy_pii.text.words import normalise
@@ -34,26 +34,23 @@ def brands() -> frozenset[str]:
 
 
 @cache
-def _countries() -> frozenset[str]:
-    names = [name for names in table("countries.json").values() for name in names.values()]
-    aliases = [alias for listing in table("pools.toml")["country_aliases"].values() for alias in entries(listing)]
-    adjectives = [word for code in REGIONS for word in pool("nationalities", code)]
-    return frozenset(map(normalise, [*names, *aliases, *adjectives])) | _list("countries")
+def _countries(code: str) -> frozenset[str]:
+    adjectives = [word for other in read_with(code) for word in pool("nationalities", other)]
+    return frozenset(map(normalise, [*(name for name, _ in country_names(code)), *adjectives])) | _list("countries")
 
 
 @cache
-def _famous() -> frozenset[str]:
-    cities = [city for code, regions in REGIONS.items() for r in regions for city in pool("cities", f"{code}-{r}")]
-    states = [name for states in table("states.json").values() for name, *_ in states]
-    return frozenset(map(normalise, [*cities, *states])) | _countries() | brands() | _list("places", "terms")
+def _famous(code: str) -> frozenset[str]:
+    places = [*city_names(code), *(name for listed in states(code).values() for name, *_ in listed)]
+    return frozenset(map(normalise, places)) | _countries(code) | brands() | _list("places", "terms")
 
 
-def is_country(text: str, finding: Finding) -> bool:
+def is_country(text: str, finding: Finding, lang: Lang) -> bool:
     """Whether a finding names countries, and nothing else."""
     normals = [normalise(word) for word in _WORD.findall(plain(text[finding.start_char : finding.end_char]))]
     if finding.label not in ("LOCATION", "ORG") or len(normals) > 2 * _LONGEST:
         return False
-    return _covers(_listed(normals, _countries()), normals, range(len(normals)), _list("joining"))
+    return _covers(_listed(normals, _countries(lang.code)), normals, range(len(normals)), _list("joining"))
 
 
 def is_well_known(text: str, finding: Finding, lang: Lang) -> bool:
@@ -69,10 +66,10 @@ def is_well_known(text: str, finding: Finding, lang: Lang) -> bool:
     if finding.label in ("PERSON", "USERNAME"):
         # Austin and Ford are people too, so only a name that nobody has is the model's mistake.
         line = f"{text[max(0, start - 12) : start].rstrip().rpartition(' ')[2]} x"
-        if after_titles(line, 0, len(line)) or any(lexicon(lang).has(normals[i]) for i in inside):
+        if after_titles(line, 0, len(line), lang) or any(lexicon(lang).has(normals[i]) for i in inside):
             return False
         return _covers(_listed(normals, _list("organisations", "products", "terms")), normals, inside, ())
-    covered = _listed(normals, _famous()) | _models(written, normals, lang, named=finding.label == "ORG")
+    covered = _listed(normals, _famous(lang.code)) | _models(written, normals, lang, named=finding.label == "ORG")
     return _covers(covered, normals, inside, _list("joining", "qualifiers") if not is_mistake else ())
 
 

@@ -7,7 +7,8 @@ from spacy_pii.detect.weekdays import without_weekday
 from spacy_pii.findings import Finding
 from spacy_pii.lang import Lang, parse_lang
 from spacy_pii.lang.names import lexicon
-from spacy_pii.lang.tables import words
+from spacy_pii.lang.tables import tables, words
+from spacy_pii.lang.vocabulary import entry as language_entry
 from spacy_pii.policy.modes import CODES, identity
 from spacy_pii.restoring.result import Result
 from spacy_pii.surrogates import Assignment
@@ -60,7 +61,7 @@ def _forms(
     if len(drawn) == 1 and new != original:  # "USA" and "United States" are one country
         same = drawn[0].slot
     elif label in ("PERSON", "ORG", "LOCATION", "ADDRESS"):
-        same = normalise(plain(original), umlauts=result._trail.lang.startswith("de"))
+        same = normalise(plain(original), umlauts="spells_out_umlauts" in tables(parse_lang(result._trail.lang).code))
     elif label == "PHONE" and (line := _line(text, plain(original))):
         same = f"PHONE:{line}"  # one number, with and without its country code
     if needs_context_to_restore(label, text, symbols):
@@ -161,9 +162,10 @@ def _parts(result: Result, written: Iterable[str]) -> Iterator[Entry]:
         if label == "PERSON" and (original.islower() or original.isupper()):
             original = original.title()
         yield Entry(made.surrogate, original, label, made.slot, False)
-        # These languages write the genitive without an apostrophe.
-        if label == "PERSON" and lang.code in ("de", "nl", "sv") and not lexicon(lang).has(f"{its[-1]}s"):
-            ending = "s" if original[-1] not in "sxzß" else "" if lang.code == "sv" else "'"
+        # Some languages write the genitive without an apostrophe.
+        after_s = language_entry(lang.code, "names.genitive_after_s")
+        if label == "PERSON" and after_s is not None and not lexicon(lang).has(f"{its[-1]}s"):
+            ending = "s" if original[-1] not in "sxzß" else after_s
             yield Entry(f"{made.surrogate}s", original + ending, label, f"{made.slot}s", False)
 
 

@@ -5,7 +5,8 @@ from datetime import date, timedelta
 from functools import cache, cached_property
 
 from spacy_pii.keys import Key
-from spacy_pii.lang.tables import table, words
+from spacy_pii.lang.folders import read_file
+from spacy_pii.lang.tables import SHARED, tables, words
 from spacy_pii.surrogates.context import Context
 from spacy_pii.surrogates.names import Names
 from spacy_pii.surrogates.numbers import like_word
@@ -28,7 +29,7 @@ def offset(key: Key, subject: str | None, date_shift: tuple[int, ...]) -> int:
 
 @cache
 def _periods() -> dict[str, list[str]]:
-    groups = [group.split() for group in table("words.toml")["periods"]]
+    groups = [group.split() for group in read_file(SHARED, "words.toml")["periods"]]
     return {normalise(word): group for group in groups for word in group}
 
 
@@ -94,7 +95,7 @@ class Dates:
         return like_word(word, others[self._key.number("date number", str(number)) % len(others)])
 
     def _some_month(self, value: str) -> str:
-        months = table("calendar.json")[self._context.lang.code]["months"][0]
+        months = tables(self._context.lang.code)["months"][0]
         month = months[self._key.number("month", normalise(value)) % len(months)]
         return like_word(value, month) + "".join(re.findall(r"[\r\n]", value))
 

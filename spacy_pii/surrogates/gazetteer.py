@@ -3,45 +3,42 @@
 from functools import cache
 
 from spacy_pii.lang import REGIONS, Lang
-from spacy_pii.lang.tables import entries, pool, table
+from spacy_pii.lang.tables import city_names, country_names, pool, states, tables
 from spacy_pii.surrogates.pools import Picker
 from spacy_pii.text.words import in_case_of, normalise
 
 
 @cache
-def _countries() -> dict[str, str]:
-    found = {normalise(name): code for names in table("countries.json").values() for code, name in names.items()}
-    aliases = table("pools.toml")["country_aliases"]
-    return found | {normalise(alias): code for code, listing in aliases.items() for alias in entries(listing)}
+def _countries(code: str) -> dict[str, str]:
+    return {normalise(name): country for name, country in country_names(code)}
 
 
 @cache
 def _country_pool(code: str) -> tuple[str, ...]:
-    return tuple(table("countries.json")[code][country] for country in entries(table("pools.toml")["countries"]))
+    return tuple(tables(code)["countries"][country] for country in pool("country_pool"))
 
 
 @cache
-def _cities() -> frozenset[str]:
-    listed = [pool("cities", f"{code}-{region}") for code, regions in REGIONS.items() for region in regions]
-    return frozenset(normalise(city) for cities in [*listed, pool("cities_too")] for city in cities)
+def _cities(code: str) -> frozenset[str]:
+    return frozenset(map(normalise, [*city_names(code), *pool("cities_too")]))
 
 
 @cache
 def _states(lang: Lang) -> dict[str, tuple[str, str]]:
     """Each state's name and code to its country and name. Of two alike, the nearer country's counts."""
-    states = table("states.json")
+    listed = states(lang.code)
     return {
         normalise(spelling): (region, state[0])
-        for region in [*states, *reversed(REGIONS[lang.code]), lang.region]
-        for state in states[region]
+        for region in [*listed, *reversed(REGIONS[lang.code]), lang.region]
+        for state in listed.get(region, ())
         for spelling in (state if region in REGIONS[lang.code] else state[:1])
     }
 
 
 @cache
-def _state_codes(region: str) -> dict[str, str]:
+def _state_codes(language: str, region: str) -> dict[str, str]:
     """A country's states, with their codes where they have any."""
-    return {name: "".join(code) for name, *code in table("states.json")[region]}
+    return {name: "".join(code) for name, *code in states(language).get(region, ())}
 
 
 class Gazetteer:
@@ -54,17 +51,17 @@ class Gazetteer:
         """Take note of a place, so that no other becomes it, in any spelling."""
         normal = normalise(name)
         self._picker.present.add(self._picker.normalise(name))
-        if country := _countries().get(normal):
-            self._picker.present.add(self._picker.normalise(table("countries.json")[self._picker.locale.code][country]))
+        if country := _countries(self._lang.code).get(normal):
+            self._picker.present.add(self._picker.normalise(tables(self._picker.locale.code)["countries"][country]))
         if state := _states(self._lang).get(normal):
             self._picker.present.add(self._picker.normalise(state[1]))
 
     def known(self, name: str) -> str | None:
         """The surrogate, if the name is that of a country, a state or a well-known city."""
         normal = normalise(name)
-        if normal in _cities():
+        if normal in _cities(self._lang.code):
             return self.city(name)
-        state, country = _states(self._lang).get(normal), _countries().get(normal)
+        state, country = _states(self._lang).get(normal), _countries(self._lang.code).get(normal)
         # Georgia is a state to Americans.
         if state and (not country or state[0] == self._lang.region):
             is_code = normal != normalise(state[1])
@@ -82,12 +79,12 @@ class Gazetteer:
 
     def _other_countries(self, country: str) -> list[str]:
         code = self._picker.locale.code
-        itself = table("countries.json")[code][country]
+        itself = tables(code)["countries"][country]
         return [name for name in _country_pool(code) if name != itself]
 
     def _state(self, name: str, region: str, full: str, *, is_code: bool) -> str:
-        local = _state_codes(self._picker.locale.region)
-        has_code = bool(_state_codes(region)[full])
-        codes = local if local and (any(local.values()) or not has_code) else _state_codes(region)
+        local = _state_codes(*self._picker.locale)
+        has_code = bool(_state_codes(self._lang.code, region)[full])
+        codes = local if local and (any(local.values()) or not has_code) else _state_codes(self._lang.code, region)
         new = self._picker.pick("state", self._picker.normalise(full), name, list(codes))
         return (codes.get(new) or new) if is_code else in_case_of(name, new)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from spacy_pii.lang import Lang
 from spacy_pii.lang.names import Lexicon, lexicon
-from spacy_pii.lang.tables import words
+from spacy_pii.lang.tables import tables, words
 from spacy_pii.surrogates.pools import Picker
 from spacy_pii.surrogates.shapes import LETTERS, permute, reshape
 from spacy_pii.text.words import WORD, in_case_of, normalise
@@ -172,8 +172,8 @@ class Names:
             return False
         if normal in words("particles"):
             return len(word) > 1 or (word.islower() and not dotted)
-        if normal in ("don", "dona"):
-            return self._lang.code == "es"
+        if normal in ("don", "dona"):  # elsewhere, given names
+            return normal in tables(self._lang.code).get("own_titles", "").split()
         return not named and normal in words("titles")
 
     def _is_initials(self, word: str, normal: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache, partial
 
 from spacy_pii.keys import Key
-from spacy_pii.lang.tables import table, words
+from spacy_pii.lang.tables import tables, words
 from spacy_pii.surrogates.names import Names
 from spacy_pii.surrogates.plain_words import close_gaps, sift
 from spacy_pii.surrogates.shapes import DIGITS, MAX_SYMBOLS, NONZERO, lay_out, permute, reshape
@@ -33,7 +33,7 @@ def _splitter(digits: str, code: str | None) -> re.Pattern[str]:
 @cache
 def _money_words() -> frozenset[str]:
     joined = ("hunderttausend", "hundertund", "tausendund", "honderdduizend", "hundratusen")
-    return words("amounts").union(joined, table("currencies.json").split())
+    return words("amounts").union(joined, tables()["currencies"].split())
 
 
 class Numbers:
@@ -96,7 +96,7 @@ class Numbers:
 
     def _some_number(self, value: str, least: int, limit: int) -> str:
         number = least + self._key.number("number", normalise(value)) % (limit - least)
-        return like_word(value, table("numbers.json")[self._code]["cardinals"][number])
+        return like_word(value, tables(self._code)["numbers"]["cardinals"][number])
 
     def _small_number(self, number: int) -> int:
         return int(self._amount(str(number)))

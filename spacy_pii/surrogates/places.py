@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 
 from spacy_pii.lang import Lang
-from spacy_pii.lang.tables import pool, table, words
+from spacy_pii.lang.tables import pool, tables, words
 from spacy_pii.surrogates.compounds import Compound, compound
 from spacy_pii.surrogates.gazetteer import Gazetteer
 from spacy_pii.surrogates.names import Names
@@ -16,26 +16,7 @@ from spacy_pii.text.words import WORD, in_case_of, normalise
 _TOKEN = re.compile(rf"\d+(?:(?:st|nd|rd|th)\b|[ºª])?|(?:[^\W\d_]\.){{2,}}|[dlDL]'|{WORD}")
 _WITHIN_NAME = re.compile(r"\.? ?|-|(?<=') ?")
 _BRITISH = re.compile(r"[a-z]{1,2}\d[a-z\d]?\d[a-z]{2}")
-_BRITISH_AREAS = [
-    "ab",
-    "ba",
-    "bn",
-    "bs",
-    "cb",
-    "cf",
-    "cv",
-    "de",
-    "eh",
-    "ex",
-    "le",
-    "ls",
-    "ne",
-    "ng",
-    "nr",
-    "ox",
-    "pl",
-    "rg",
-]
+_BRITISH_AREAS = "ab ba bn bs cb cf cv de eh ex le ls ne ng nr ox pl rg".split()  # noqa: SIM905
 _IN_NAMES = ("el", "la", "le", "los", "las", "les", "den", "s")  # as in El Paso and Den Bosch
 _DOORS = "abdf"
 _POSTAL_LETTERS = "abehjlnprtx"  # allowed in every place of British, Canadian and Dutch codes
@@ -111,7 +92,7 @@ class Places:
         """A hospital stays a hospital and a firm keeps its legal form."""
         if known := self._whole(value):
             return known
-        patterns = table("pools.toml")["patterns"][self._picker.locale.code]
+        patterns = tables(self._picker.locale.code)["patterns"]
         if normalise(value) in _hospitals() and value[0].isalpha() and value[-1].isalpha():
             return in_case_of(value, patterns["hospital"].format(self._town(value)))
         tokens = list(_TOKEN.finditer(value))
@@ -172,12 +153,12 @@ class Places:
         def rename(name: str, index: int) -> str:
             if index:
                 return self._place(name)
-            joined = _street_pattern().fullmatch(name) if code in ("de", "nl", "sv") else None
+            joined = _street_pattern().fullmatch(name) if tables(code).get("joins_streets") else None
             stem = self._pick("street", joined[1] if joined else name, pool("streets", code))
             if joined:
                 stem += joined[2].lower()
             elif not has_type:
-                stem = table("pools.toml")["patterns"][code]["street"].format(stem)
+                stem = tables(code)["patterns"]["street"].format(stem)
             return in_case_of(name, stem)
 
         return self._rewrite(value, runs, rename)

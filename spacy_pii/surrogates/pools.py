@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from spacy_pii.keys import Key
 from spacy_pii.lang import Lang
+from spacy_pii.lang.tables import tables
 from spacy_pii.surrogates.context import Assignment, Standing
 from spacy_pii.text.words import normalise
 
@@ -20,7 +21,7 @@ class Picker:
         self.assignments: dict[str, Assignment] = {}
         self._claims: set[str] = set()
         self._purpose = f"pick {locale}"
-        self._umlauts = locale.code == "de"
+        self._umlauts = "spells_out_umlauts" in tables(locale.code)
 
     def normalise(self, value: str) -> str:
         """A value as this locale compares it."""

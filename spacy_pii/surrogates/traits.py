@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from spacy_pii.lang import REGIONS
-from spacy_pii.lang.tables import pool
+from spacy_pii.lang import read_with
+from spacy_pii.lang.tables import pool, tables
 from spacy_pii.surrogates.pools import Picker
 from spacy_pii.text.words import normalise
 
@@ -12,14 +12,14 @@ _MAX_INFLECTION = 3
 
 
 @cache
-def _groups() -> dict[str, tuple[str, str]]:
+def _groups(locale_code: str) -> dict[str, tuple[str, str]]:
     """Each listed word's group and stem, so that "turc", "española" and "türkischer" are all found."""
     return {
         stem: (group, stem)
         for group in _GROUPS
-        for code in REGIONS
+        for code in read_with(locale_code)
         for word in pool(group, code)
-        for stem in [normalise(word).removesuffix("o") if code == "es" else normalise(word)]
+        for stem in [normalise(word).removesuffix(tables(code).get("trait_ending", ""))]
     }
 
 
@@ -31,7 +31,7 @@ def demographic(picker: Picker, value: str) -> str:
     """Another nationality, religion and so on; anything not listed is taken for an occupation."""
     normal = normalise(value)
     stems = (normal[: len(normal) - cut] for cut in range(_MAX_INFLECTION + 1))
-    group, stem = next(filter(None, map(_groups().get, stems)), ("occupations", normal))
+    group, stem = next(filter(None, map(_groups(picker.locale.code).get, stems)), ("occupations", normal))
     choices = pool(group, picker.locale.code) or pool("nationalities", picker.locale.code)
     return _like(
         value,

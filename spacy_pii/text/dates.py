@@ -6,8 +6,8 @@ from datetime import date
 from functools import cache
 from itertools import pairwise
 
-from spacy_pii.lang import REGIONS, Lang
-from spacy_pii.lang.tables import table
+from spacy_pii.lang import Lang, read_with
+from spacy_pii.lang.tables import tables
 from spacy_pii.text.numbers import read_spelled, spelled_pattern
 from spacy_pii.text.words import normalise
 
@@ -67,22 +67,27 @@ class Reading:
 def _calendar(name: str, code: str) -> dict[str, tuple[int, list[str], list[str] | None]]:
     """Each month or weekday: the language's own names win, and only English lends its abbreviations to others."""
     found: dict[str, tuple[int, list[str], list[str] | None]] = {}
-    for other in [*reversed(REGIONS), code]:
-        long, short = table("calendar.json")[other][name]
-        if name == "months" and other in ("en", code):
-            for word, month in table("words.toml")["months"][other].items():
-                found[normalise(word)] = month - 1, short if len(word) < 5 else long, None
+    for other in [*reversed(read_with(code)), code]:
+        data = tables(other)
+        long, short = data[name]
         if other in ("en", code):
+            for word, month in data.get("month_spellings", {}).items() if name == "months" else ():
+                found[normalise(word)] = month - 1, short if len(word) < 5 else long, None
             found |= {normalise(word): (i, short, None) for i, word in enumerate(short)}
         found |= {normalise(word): (i, long, short if word == short[i] else None) for i, word in enumerate(long)}
-        if name == "weekdays" and other == "sv":
-            definite = [f"{word}en" for word in long]
+        if name == "weekdays":
+            definite = [word + data["weekday_ending"] for word in long] if "weekday_ending" in data else []
             found |= {normalise(word): (i, definite, None) for i, word in enumerate(definite)}
-        elif name == "weekdays" and other == "en":
-            found |= {word: (i, short, None) for word, i in (("tues", 1), ("thur", 3), ("thurs", 3))}
-        elif name == "weekdays" and other == "de":
-            found["sonnabend"] = 5, long, None
+            for word, day in data.get("weekday_spellings", {}).items():
+                found[word] = day - 1, short if len(word) < 6 else long, None
     return found
+
+
+def month_spellings(code: str) -> set[str]:
+    """Return every way in which a language writes a month: in lower case, with and without accents."""
+    data = tables(code)
+    written = {word.lower() for word in [*data["months"][0], *data["months"][1], *data.get("month_spellings", ())]}
+    return written | set(map(normalise, written))
 
 
 def is_weekday(word: str, lang: Lang) -> bool:
@@ -94,10 +99,10 @@ def is_weekday(word: str, lang: Lang) -> bool:
 @cache
 def _years(code: str) -> dict[str, tuple[int, list[str]]]:
     """Each year in words, with all years in its style. Of two styles that spell a year alike, the later wins."""
-    cardinals = table("numbers.json")[code]["cardinals"]
+    cardinals = tables(code)["numbers"]["cardinals"]
     found: dict[str, tuple[int, list[str]]] = {}
     plain: list[str] = []
-    for fronts in table("words.toml")["years"][code]:
+    for fronts in tables(code).get("years", ()):
         series = [front + word for front in fronts for word in ["", *cardinals[1:]]]
         series = [re.sub(r"(?: and | en |und| )$", "", year) for year in series]
         if plain and code == "en" and fronts[1].count(" ") == 1:  # "twenty five" is no year
@@ -245,12 +250,12 @@ def _reading(value: str, tokens: list[Token], lang: Lang, previous: Reading | No
     if sorts == "nnY":
         orders = [usual + "y", other + "y"]
     elif sorts == "nnn":
-        swedish = lang.code == "sv" and value[tokens[0].end : tokens[1].start] in ("-", "")
-        orders = ["ymd", "dmy", "mdy"] if swedish else [usual + "y", other + "y", "ymd"]
+        year_first = tables(lang.code).get("year_first") and value[tokens[0].end : tokens[1].start] in ("-", "")
+        orders = ["ymd", "dmy", "mdy"] if year_first else [usual + "y", other + "y", "ymd"]
     elif sorts == "nn":
         orders = [usual, "my", other] if len(last.text) == 2 else [usual, other]
     elif sorts == "Mn":
-        orders = ["my"] if elided or lang.code != "en" else ["md", "my"]
+        orders = ["my"] if elided or not tables(lang.code).get("month_then_day") else ["md", "my"]
     elif sorts == "nY" and open_before:  # May 3-5, 2021
         orders = ["dy"]
     elif sorts == "n":

@@ -6,30 +6,24 @@ from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 
-from spacy_pii.lang.tables import table
+from spacy_pii.lang.tables import tables
 from spacy_pii.text.words import normalise
-
-#: In these languages a number is one word with its hundreds and thousands, and with an age's unit.
-_JOINED = {
-    "de": (("hundert", "tausend", "hundertund", "tausendund"), r"hundert|tausend|(?:(?<=te)[mnr]|-?jährig[emnrs]*)\b"),
-    "nl": (("honderd", "duizend"), r"honderd|duizend|jarige?\b"),
-    "sv": (("hundra", "tusen"), r"hundra|tusen|åri(?:g[ae]?|ng)\b"),
-}
 
 
 @cache
 def _spelled(code: str) -> tuple[str, dict[str, tuple[int, list[str]]]]:
     """A pattern for a language's numbers in words, and for each its value and the series that it is from."""
     meanings, spellings = {}, set()
-    for series in table("numbers.json")[code].values():
+    for series in tables(code)["numbers"].values():
         for number, word in enumerate(series):
             if word:
                 meanings[normalise(word)] = number, series
                 spellings |= {word, unicodedata.normalize("NFD", word).encode("ascii", "ignore").decode()}
     choices = "|".join(re.sub("[- ]", "[- ]", word) for word in sorted(spellings, key=lambda w: (-len(w), w)))
-    before, after = _JOINED.get(code, ((), r"\b"))
-    start = "|".join([r"(?<![^\W\d_])", *(f"(?<={word})" for word in before)])
-    return rf"(?i:(?:{start})(?:{choices})(?=\b|{after}))", meanings
+    # In some languages a number is one word with its hundreds and thousands, and with an age's unit.
+    joined = tables(code).get("joined_numbers", {"after": (), "before": r"\b"})
+    start = "|".join([r"(?<![^\W\d_])", *(f"(?<={word})" for word in joined["after"])])
+    return rf"(?i:(?:{start})(?:{choices})(?=\b|{joined['before']}))", meanings
 
 
 def spelled_pattern(code: str) -> str:

@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
 import pytest
 
-from spacy_pii import Anonymizer
+from spacy_pii.engine.core import Engine
 from spacy_pii.service.gate import Limits
 
 JSON = {"Content-Type": "application/json"}
@@ -32,7 +32,7 @@ def test_the_body_limit_holds_with_and_without_a_length(serve):
 
 def test_a_full_queue_refuses_and_then_recovers(serve, monkeypatch):
     client, release = serve(limits=Limits(1000, 1, 1)), threading.Event()
-    monkeypatch.setattr(Anonymizer, "detect", lambda *_, **__: release.wait(30) and [])
+    monkeypatch.setattr(Engine, "detect", lambda *_, **__: release.wait(30) and [])
     with ThreadPoolExecutor(3) as pool:
         calls = [pool.submit(client.post, "/v1/detect", json={"text": "a"}) for _ in range(3)]
         [first] = wait(calls, return_when=FIRST_COMPLETED).done
@@ -96,7 +96,7 @@ def test_no_error_or_log_quotes_the_request(client, caplog, route, body, status,
 
 
 def test_an_unforeseen_error_is_logged_without_its_message(client, caplog, monkeypatch):
-    monkeypatch.setattr(Anonymizer, "detect", lambda self, text, **_: {}[text])
+    monkeypatch.setattr(Engine, "detect", lambda self, text, **_: {}[text])
     response = client.post("/v1/anonymize", json={"text": NAME})
     assert response.status_code == 500
     assert "KeyError" in caplog.text

@@ -4,9 +4,9 @@ import pytest
 from babel import Locale
 
 from spacy_pii.lang import parse_lang
-from spacy_pii.lang.tables import pool, table
+from spacy_pii.lang.tables import pool, states
 
-STATES = dict(table("states.json")["US"])
+STATES = dict(states("en")["US"])
 
 
 def test_a_place_keeps_its_sort(each):
@@ -18,7 +18,7 @@ def test_a_place_keeps_its_sort(each):
 
 def test_places_come_from_the_locale(each):
     city, country, state = each("LOCATION", "Chicago", "France", "Bayern", locale="de-AT")
-    assert city in pool("cities", "de-AT") and [state] in table("states.json")["AT"]
+    assert city in pool("cities", "de-AT") and [state] in states("en")["AT"]
     assert country in Locale("de").territories.values() and country != "Frankreich"
 
 

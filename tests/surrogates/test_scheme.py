@@ -13,7 +13,7 @@ import pytest
 from spacy_pii.errors import SettingError
 from spacy_pii.lang import REGIONS, Lang
 from spacy_pii.lang.names import lexicon
-from spacy_pii.lang.tables import pool, table
+from spacy_pii.lang.tables import pool, states
 from spacy_pii.settings import Settings
 
 PINNED = json.loads(Path(__file__).with_name("scheme_1.json").read_text(encoding="utf-8"))
@@ -27,8 +27,8 @@ def test_scheme_1_is_pinned(drawn, lang):
 
 
 def test_data_is_frozen():
-    folder = files("spacy_pii.surrogates") / "data"
-    texts = {file.name: file.read_text(encoding="utf-8") for file in folder.iterdir()}
+    frozen = [file for file in files("spacy_pii.lang").glob("[a-z]*/*") if file.name != "language.toml"]
+    texts = {f"{file.parent.name}/{file.name}": file.read_text(encoding="utf-8") for file in frozen}
     assert {name: hashlib.sha256(text.encode()).hexdigest()[:16] for name, text in texts.items()} == PINNED["data"]
 
 
@@ -57,7 +57,7 @@ def test_pools_are_safe_in_any_file(locale):
     names = [name for names in lexicon(locale).pools.values() for name in names]
     assert not {"Foley", "Parkinson", "Crohn", "May"} & set(names)
     assert locale.code != "en" or not {"Price", "Brown", "Hope", "Mark"} & set(names)
-    others = [*pool("cities", str(locale)), *(state[0] for state in table("states.json")[locale.region])]
+    others = [*pool("cities", str(locale)), *(state[0] for state in states(locale.code)[locale.region])]
     others += [entry for name in ("streets", "occupations", "facts") for entry in pool(name, locale.code)]
     assert [entry for entry in names + others if not re.fullmatch(r"[\w -]+", entry)] == []
     assert " ".join(names + others).encode("cp1252")

@@ -7,10 +7,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spacy_pii.cells import Cell, FieldPath, keys_of
-from spacy_pii.detect.fields import header_words, headers
+from spacy_pii.detect.fields import headers
+from spacy_pii.detect.fields.header_words import header_words
 from spacy_pii.text.words import split
 
-_UNITS = {word: unit for unit, listed in enumerate(header_words.DATE_UNITS) for word in split(listed)}
 _SHAPES = [re.compile(shape) for shape in (r"[12][0-9]{3}|[0-9]{2}", r"[0-9]{1,2}|[^\W\d_]{3,10}", r"[0-9]{1,2}")]
 _ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 
@@ -49,12 +49,12 @@ def read_parts(cells: Iterable[Cell]) -> dict[Cell, Part]:
 def _named(keys: tuple[str, ...]) -> tuple[str, int, str | None] | None:
     """What a key says besides its unit, the unit, and the kind of date."""
     words = split(keys[-1][-80:]) if keys else []
-    units = [word for word in words if word in _UNITS]
+    units = [word for word in words if word in header_words().date_units]
     if len(units) != 1:
         return None
     stem = " ".join(word for word in words if word not in units)
     meaning = headers.meaning((stem,) if stem else keys[:-1])
-    return (stem, _UNITS[units[0]], meaning.kind) if meaning and meaning.label == "DATE" else None
+    return (stem, header_words().date_units[units[0]], meaning.kind) if meaning and meaning.label == "DATE" else None
 
 
 def _day(parts: list[Part]) -> date | None:

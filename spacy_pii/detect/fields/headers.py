@@ -4,11 +4,11 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from spacy_pii.detect.fields import header_words
+from spacy_pii.detect.fields.header_words import header_words
 from spacy_pii.detect.rules.cues import cue_before
 from spacy_pii.detect.rules.national import NUMBERS
-from spacy_pii.detect.rules.vocabulary import NUMBER_WORDS, TOPICS
 from spacy_pii.findings import Finding
+from spacy_pii.lang.vocabulary import ANY_LANG
 from spacy_pii.text.words import split
 
 _MAX_HEADER = 80
@@ -28,20 +28,6 @@ class Meaning(NamedTuple):
     least_words: int = 1
 
 
-def _names(listed: str) -> frozenset[str]:
-    return frozenset("".join(split(name)) for name in listed.split())
-
-
-_ENDINGS = {name: label for label, listed in header_words.ENDINGS.items() for name in _names(listed)}
-_WHOLE = {name: label for label, listed in header_words.WHOLE.items() for name in _names(listed)}
-_NAME, _PEOPLE, _LINKS = _names(header_words.NAME), _names(header_words.PEOPLE), _names(header_words.LINKS)
-_VAGUE, _NOTHING, _NUMBER = _names(header_words.VAGUE), _names(header_words.NOTHING), _names(NUMBER_WORDS)
-_PERSONS_NAME = {person + name for person in _PEOPLE for name in _NAME}
-_LISTED = _NAME.union(_ENDINGS, _WHOLE, _PEOPLE, _PERSONS_NAME, _VAGUE, _NUMBER, *map(_names, TOPICS.values()))
-_CATEGORIES = _names(header_words.CATEGORIES)
-_AGE, _NO_AGE = _names(header_words.AGE), _names(header_words.NO_AGE) | _CATEGORIES
-_BIRTH = _names(TOPICS["birth"])
-_LISTED |= _CATEGORIES | _names(header_words.EVERYDAY)
 _BY_TOPIC = {
     "record": Meaning("ID", "record"),
     "phone": Meaning("PHONE"),
@@ -88,7 +74,7 @@ def cue(keys: tuple[str, ...]) -> str:
     ('home phone', 'note')
     """
     last = [" ".join(key.split())[-_MAX_HEADER:] for key in keys[-2:]]
-    return " ".join(reversed(last)) if last and last[-1].lower() in _VAGUE else "".join(last[-1:])
+    return " ".join(reversed(last)) if last and last[-1].lower() in header_words().vague else "".join(last[-1:])
 
 
 @lru_cache(maxsize=4096)
@@ -105,7 +91,7 @@ def meaning(keys: tuple[str, ...]) -> Meaning | None:
         return found
     singular = [*above[:-1], above[-1].removesuffix("s")]
     together = _meaning(above + own) or _meaning(singular + own)
-    is_thing = cue_before(text := " ".join(singular) + ": ", len(text)).topic == "thing"
+    is_thing = cue_before(text := " ".join(singular) + ": ", len(text), ANY_LANG).topic == "thing"
     return together or (None if is_thing and found and found.label == "PERSON" else found)
 
 
@@ -115,22 +101,26 @@ def familiarity(header: str) -> int:
     if len(header) > 40 or not words:
         return 0
     found = meaning((header,))
-    return int(set(words) <= _NUMBER or bool(found and found.least_words == 1))  # "Patient" may be a value
+    return int(
+        set(words) <= header_words().number or bool(found and found.least_words == 1)
+    )  # "Patient" may be a value
 
 
 def is_header_word(text: str) -> bool:
     """Whether a text is nothing but a listed name or a cue, and so names a column and no person."""
-    return len(text) <= _MAX_HEADER and "".join(split(text)) in _LISTED
+    return len(text) <= _MAX_HEADER and "".join(split(text)) in header_words().listed
 
 
 def is_category(header: str) -> bool:
     """Whether a header, such as `order_status`, is that of a category or a measure."""
-    return not _CATEGORIES.isdisjoint(_words(header)[-1:])
+    return not header_words().categories.isdisjoint(_words(header)[-1:])
 
 
 def lists_people(key: str) -> bool:
     """Whether the keys under a key, such as `users`, may be people."""
-    return any(word.endswith("s") and word[:-1] in _PEOPLE | {"user", "account"} for word in _words(key)[-1:])
+    return any(
+        word.endswith("s") and word[:-1] in header_words().people | {"user", "account"} for word in _words(key)[-1:]
+    )
 
 
 def core(text: str) -> tuple[int, int]:
@@ -144,7 +134,7 @@ def says_nothing(text: str) -> bool:
     if len(text) > _MAX_VALUE:
         return text.isspace()
     word = "".join(split(text))
-    return not word or (word in _NOTHING and text.strip() not in _ALSO_NAMES)
+    return not word or (word in header_words().nothing and text.strip() not in _ALSO_NAMES)
 
 
 def whole_cell(text: str, header: Meaning) -> Finding | None:
@@ -169,26 +159,28 @@ def _words(header: str) -> list[str]:
 def _meaning(words: list[str]) -> Meaning | None:
     if not words:
         return None
-    whole = "".join(words)
+    known, whole = header_words(), "".join(words)
     endings = ["".join(words[first:]) for first in range(len(words))]
-    if label := _WHOLE.get(whole) or next((_ENDINGS[ending] for ending in endings if ending in _ENDINGS), None):
+    if label := known.whole.get(whole) or next(
+        (known.endings[ending] for ending in endings if ending in known.endings), None
+    ):
         return _BY_TOPIC["birth"] if label == "DATE" else Meaning(label)
-    bare = [word for word in words if word not in _LINKS]
-    if not _PERSONS_NAME.isdisjoint([*endings, "".join(bare[1::-1])]):
+    bare = [word for word in words if word not in known.links]
+    if not known.persons_name.isdisjoint([*endings, "".join(bare[1::-1])]):
         return Meaning("PERSON")
     # Romance languages put the word for "number" first: número de cliente.
-    if found := _by_cue(words) or (_by_cue([*bare[1:], bare[0]]) if bare and bare[0] in _NUMBER else None):
-        return _BY_TOPIC["birth"] if found.label == "DATE" and not _BIRTH.isdisjoint(words) else found
-    if not _AGE.isdisjoint(words) and _NO_AGE.isdisjoint(words):
+    if found := _by_cue(words) or (_by_cue([*bare[1:], bare[0]]) if bare and bare[0] in known.number else None):
+        return _BY_TOPIC["birth"] if found.label == "DATE" and not known.birth.isdisjoint(words) else found
+    if not known.age.isdisjoint(words) and known.not_age.isdisjoint(words):
         return _BY_TOPIC["age"]
-    if whole in _NAME or words[-1] in _PEOPLE or words[-1].removesuffix("s") in _PEOPLE:
-        return Meaning("PERSON", sure=False, least_words=1 if whole in _NAME else 2)
+    if whole in known.name or words[-1] in known.people or words[-1].removesuffix("s") in known.people:
+        return Meaning("PERSON", sure=False, least_words=1 if whole in known.name else 2)
     return None
 
 
 def _by_cue(words: list[str]) -> Meaning | None:
     text = " ".join(words) + ": "
-    found = cue_before(text, len(text))
+    found = cue_before(text, len(text), ANY_LANG)
     if found.gap:
         return None
     return Meaning("ID", "record") if found.topic == "noun" and found.numbered else _BY_TOPIC.get(found.topic)

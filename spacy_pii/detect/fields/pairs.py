@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from spacy_pii.cells import Cell, FieldPath, keys_of
-from spacy_pii.detect.fields import header_words, headers
+from spacy_pii.detect.fields import headers
+from spacy_pii.detect.fields.header_words import header_words
 from spacy_pii.text.words import split
 
-_NAMING, _HOLDING = frozenset(split(header_words.NAMING)), frozenset(split(header_words.HOLDING))
-_SETTINGS, _TECHNICAL = frozenset(split(header_words.SETTINGS)), frozenset(split(header_words.TECHNICAL))
 _MAX_NAME = 80
 
 
@@ -22,12 +21,12 @@ def as_keyed(cells: Sequence[Cell]) -> dict[Cell, Cell]:
     names: dict[FieldPath, list[Cell]] = {}
     values = [cell for cell in cells if cell.kind == "value" and cell.path]
     for cell in values:
-        if _last_word(cell.path[-1]) in _NAMING and len(cell.text) <= _MAX_NAME and split(cell.text):
+        if _last_word(cell.path[-1]) in header_words().naming and len(cell.text) <= _MAX_NAME and split(cell.text):
             names.setdefault(cell.path[:-1], []).append(cell)
     keyed = {}
     for cell in values if names else ():
         path = cell.path
-        at = next((i for i in reversed(range(len(path))) if _last_word(path[i]) in _HOLDING), None)
+        at = next((i for i in reversed(range(len(path))) if _last_word(path[i]) in header_words().holding), None)
         if at is None or path[:at] not in names:
             continue
         name = max(names[path[:at]], key=lambda name: bool(headers.meaning((name.text,))))
@@ -46,7 +45,9 @@ def _last_word(key: str | int) -> str:
 def _names_a_setting(name: Cell) -> bool:
     """A chart's {"name": "Okafor", "value": 3} has the same form, so a name is a person's until something says not."""
     words, above = split(name.text), keys_of(name.path)[-2:-1]
-    if headers.is_header_word(name.text) or all(word in _TECHNICAL or headers.is_header_word(word) for word in words):
+    if headers.is_header_word(name.text) or all(
+        word in header_words().technical or headers.is_header_word(word) for word in words
+    ):
         return True
-    is_listed = bool(above) and _last_word(above[0]) in _SETTINGS
+    is_listed = bool(above) and _last_word(above[0]) in header_words().settings
     return " " not in name.text and (is_listed or words[0] == "x" or bool(headers.meaning((name.text,))))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from spacy_pii.detect.filters.evidence import Evidence
 from spacy_pii.findings import Finding
+from spacy_pii.lang.vocabulary import patterns
 from spacy_pii.text.titles import after_titles
 
 _WORD = re.compile(r"[^\W_]+")
@@ -12,8 +13,8 @@ _LINE = re.compile(r"[^\r\n\t]+")
 # A sign that belongs to a value stays in its finding; any other punctuation at the edges is the text's.
 _BODY = re.compile(r"[+$€£¥(]{0,2}[^\W_](?:.*[^\W_])?(?: ?[€$£]|\))?")
 # The model is unsure whether a name runs on after these, and the sentence needs them.
-_DANGLING = re.compile(r"(?:,? |(?<![\w-]))(?:and|of|for|the|und|et|och)\Z")
-_LEADING = re.compile(r"(?:and|und|et|och) (?=[^\W_])")
+_DANGLING = patterns(r"(?:,? |(?<![\w-]))(?:<<names.conjunctions>>|<<names.links>>)\Z")
+_LEADING = patterns(r"<<names.conjunctions>> (?=[^\W_])")
 # The further groups of a number such as K7731/09, of which half would give the rest away.
 _GROUPS_AFTER = re.compile(r"(?:[-/]\d{1,12}(?![^\W_]|[.,:]\d)){1,4}")
 _GROUPS_BEFORE = re.compile(r"(?<![^\W_])(?<!\d[.,:])(?:[A-Z]{0,4}\d{1,12}[-/]){1,4}\Z")
@@ -46,9 +47,9 @@ def trim_conjunctions(predictions: list[Finding], evidence: Evidence) -> Iterato
     for prediction in predictions:
         start, end = prediction.span
         if prediction.label in ("ORG", "LOCATION", "PERSON"):
-            if word := _DANGLING.search(evidence.text, max(start, end - 6), end):
+            if word := _DANGLING[evidence.lang].search(evidence.text, max(start, end - 6), end):
                 end = word.start()
-            if word := _LEADING.match(evidence.text, start, end):
+            if word := _LEADING[evidence.lang].match(evidence.text, start, end):
                 start = word.end()
         yield prediction.at(start, end)
 
@@ -67,9 +68,9 @@ def trim_titles(predictions: list[Finding], evidence: Evidence) -> Iterator[Find
     """Leave out the titles before a person's name."""
     for prediction in predictions:
         start, end = prediction.span
-        yield (
-            prediction.at(after_titles(evidence.text, start, end), end) if prediction.label == "PERSON" else prediction
-        )
+        if prediction.label == "PERSON":
+            start = after_titles(evidence.text, start, end, evidence.lang)
+        yield prediction.at(start, end)
 
 
 def grow_ids(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:

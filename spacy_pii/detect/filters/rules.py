@@ -28,7 +28,7 @@ def drop_settled_by_rules(predictions: list[Finding], evidence: Evidence) -> lis
     if evidence.rule_hits is None:
         return predictions
     text = evidence.text
-    settled = paint(len(text), [*(hit.span for hit in evidence.rule_hits), *look_alikes(text)])
+    settled = paint(len(text), [*(hit.span for hit in evidence.rule_hits), *look_alikes(text, evidence.lang)])
     return [prediction for prediction in predictions if not lies_in(settled, text, prediction)]
 
 

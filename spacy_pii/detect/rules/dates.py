@@ -4,27 +4,18 @@ import re
 
 from spacy_pii.detect.rules.cues import cue_before
 from spacy_pii.detect.rules.hit import END, Hit, Spot
+from spacy_pii.lang.tables import tables
+from spacy_pii.lang.vocabulary import PerLanguage, entry, patterns, word_sets
+from spacy_pii.text.dates import month_spellings
 
-_MONTH_NAMES = {
-    "en": "january february march april may june july august september october november december"
-    " jan feb mar apr jun jul aug sep sept oct nov dec",
-    "de": "januar jänner februar märz maerz april mai juni juli august september oktober november dezember"
-    " mär mrz okt dez",
-    "es": "enero febrero marzo abril mayo junio julio agosto septiembre setiembre octubre noviembre diciembre"
-    " ene abr ago dic",
-    "fr": "janvier février fevrier mars avril mai juin juillet août aout septembre octobre novembre décembre decembre"
-    " janv févr fevr fév fev avr juil déc",
-    "nl": "januari februari maart april mei juni juli augustus september oktober november december mrt okt",
-    "sv": "januari februari mars april maj juni juli augusti september oktober november december okt",
-}
-_MONTHS = {code: frozenset((names + " " + _MONTH_NAMES["en"]).split()) for code, names in _MONTH_NAMES.items()}
-_ANY_MONTH = frozenset().union(*_MONTHS.values())
-_ALSO_WORDS = frozenset({"may", "march", "mar", "ago", "sept"})
+_MONTHS = PerLanguage(lambda v: month_spellings("en").union(*map(month_spellings, v.codes)), own=True)
+_ANY_MONTH = PerLanguage(lambda v: set[str]().union(*map(month_spellings, v.codes)))
+_ALSO_WORDS = word_sets("dates.ordinary_months")
 
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _MONTH = r"(?:1[0-2]|0?[1-9])"
 _YEAR = r"(?:1[5-9]|20)\d\d"
-_ORDINAL = r"(?i:st|nd|rd|th|er|ère|e|ste|de|:[ae]|\.?[º°])"
+_ORDINAL = "(?i:<<dates.ordinal_endings>>)"
 # A date may be followed by a time, or by the other end of a range.
 _STOP = r"(?:(?=T\d\d)|(?![^\W_]|[./]\d|-\d{1,9}+(?![-./])))"
 _NUMERIC = re.compile(
@@ -36,45 +27,33 @@ _NUMERIC = re.compile(
 )
 # These could be versions or scores, unless both parts have two digits or the context helps.
 _SHORT_YEAR = re.compile(rf"(?:{_DAY}(?P<a>[-.]){_MONTH}(?P=a)|{_MONTH}-{_DAY}-)\d\d{_STOP}")
-_GERMAN_DAY = re.compile(rf"{_DAY}\.{_MONTH}\.(?![\w.])")
-_GERMAN_LEAD = re.compile(r"(?i)\b(?:am|vom|bis|zum|seit|ab|den|dem) \Z")
+_DOTTED_DAY = re.compile(rf"{_DAY}\.{_MONTH}\.(?![\w.])")
+_DOTTED_LEAD = patterns(r"(?i)\b<<dates.before_dotted_day>> \Z", own=True)
 _AFTER_CUE = re.compile(
     rf"(?:{_YEAR}[01]\d[0-3]\d|[0-3]\d[0-3]\d{_YEAR}|{_DAY} {_MONTH} {_YEAR}"
     rf"|{_MONTH}/(?:{_YEAR}|\d\d)|{_DAY}/{_MONTH}){END}"
 )
-_DAY_FIRST = re.compile(
-    rf"{_DAY}(?P<ordinal>{_ORDINAL}(?=[ ,]))?(?:\.?\s?|[-/]| (?i:of|de|day of) )(?P<month>[^\W\d_]{{3,10}}+)"
-    rf"(?:(?P<year>\.?(?:,?\s?|[-/]| (?i:del?|of) ){_YEAR}|[-/]\d\d|\d\d|\.? '\d\d)(?![^\W_]))?(?![^\W_])"
+_DAY_FIRST = patterns(
+    rf"{_DAY}(?P<ordinal>{_ORDINAL}(?=[ ,]))?(?:\.?\s?|[-/]| (?i:<<dates.after_day>>) )(?P<month>[^\W\d_]{{3,10}}+)"
+    rf"(?:(?P<year>\.?(?:,?\s?|[-/]| (?i:<<dates.before_year>>) ){_YEAR}|[-/]\d\d|\d\d|\.? '\d\d)(?![^\W_]))?(?![^\W_])"
 )
 _YEAR_FIRST = re.compile(rf"{_YEAR}([- /])(?P<month>[^\W\d_]{{3,10}}+)\1{_DAY}{END}(?!:)")
-_MONTH_BEFORE = re.compile(r"(?<![^\W_])([^\W\d_]{3,10}+)(?:\.?,?\s{1,2}|[-/.]| (?:of|del?|the) |)\Z")
-_AFTER_MONTH = re.compile(
+_MONTH_BEFORE = patterns(r"(?<![^\W_])([^\W\d_]{3,10}+)(?:\.?,?\s{1,2}|[-/.]| <<dates.after_month>> |)\Z")
+_AFTER_MONTH = patterns(
     rf"(?:(?P<year>{_DAY}{_ORDINAL}?(?:,\s?|\s|[-/]| of ){_YEAR}|{_DAY}{_ORDINAL}?,? '\d\d|{_YEAR})"
     rf"|{_DAY}(?P<ordinal>{_ORDINAL})?)"
     r"(?![^\W_]|[.:,]\d| ?%)"
 )
-_RANGE = re.compile(rf"({_DAY}){_ORDINAL}?\.?(?: ?- ?| (?:and|to|und|bis|y|al|et|au|en|tot|t/m|och|till) )(?=\d)")
+_RANGE = patterns(rf"({_DAY}){_ORDINAL}?\.?(?: ?- ?| <<dates.range_words>> )(?=\d)")
 
 _AGE = re.compile(r"(?:1[01]\d|[1-9]?\d)(?![0-9]|[.,/:]\d)")
-_AGE_UNIT = re.compile(
-    r"(?i)[- ]?(?:(?:years?|yrs?|months?|weeks?)\.?[- ]?(?:olds?|of age)\b|(?:y/o|y\.o\.?|yo)[mf]?(?!\w)"
-    r"|j(?:ä|ae)hrige[nmr]?\b|(?:jahre|monate) alt|(?:años|meses) de (?:edad|vida)"
-    r"|jaar oud|jarige\b|år gam(?:mal|la)\b|års ålder|åring|åriga?\b)"
-)
+_AGE_UNIT = patterns(r"(?i)[- ]?<<ages.units>>")
 # "Mujer de 63 años" and "I am 40 years" are ages, where "hace 3 años" is a duration.
-_YEARS_WORD = re.compile(
-    r"(?i) ?(?:años|meses|ans|mois|jaar|år|jahre)\b(?! (?:geleden|sedan|plus|después|antes|de evolución))"
-)
-_PERSON_BEFORE = re.compile(
-    r"(?i)\b(?:(?:paciente|mujer|hombre|varón|niñ[oa]|joven|femenin[oa]|masculino|patiente?|homme|femme|enfant|fille|garçon"
-    r"|man|vrouw|patiënte?|kvinna|pojke|flicka),? (?:de|van|på)|tengo|j'ai|(?:il|elle) a|ik ben|jag är|ich bin) \Z"
-)
+_YEARS_WORD = patterns(r"(?i) ?<<ages.years>>\b(?! <<ages.durations>>)")
+_PERSON_BEFORE = patterns(r"(?i)\b(?:<<ages.people>>,? <<ages.of>>|<<ages.speakers>>) \Z")
 _NAME_BEFORE = re.compile(r"[A-ZÅÉÖ][^\W\d_]{1,30}(?:, | \()\Z")
 _MEASURE = re.compile(r" ?(?:%|mm|[mk]g|[smhd]\b)")
-_AGED_THING = re.compile(
-    r"(?i)\w* (?:building|house|tree|car|compan|firm|law|tradition|whisk|record|bestehen|jubiläum|geschichte"
-    r"|haft|laufzeit|anleihe|krieg|bestaan|jubileum|oorlog|avtal|kontrakt)"
-)
+_AGED_THING = patterns(r"(?i)\w* <<ages.things>>")
 
 
 def date(spot: Spot) -> Hit | None:
@@ -84,8 +63,13 @@ def date(spot: Spot) -> Hit | None:
     start, end, cue = spot.start, _numeric(spot) or _day_first(spot, spot.start), spot.cue
     if not end and (span := _month_first(spot)):
         start, end = span
-        cue = cue_before(spot.text, start)
-    if not end and (first := _RANGE.match(spot.text, start)) and not spot.joined and _day_first(spot, first.end()):
+        cue = cue_before(spot.text, start, spot.lang)
+    if (
+        not end
+        and (first := _RANGE[spot.lang].match(spot.text, start))
+        and not spot.joined
+        and _day_first(spot, first.end())
+    ):
         end = first.end(1)
     if not end:
         return None
@@ -100,26 +84,30 @@ def _numeric(spot: Spot) -> int | None:
     match = _NUMERIC.match(text, start) or (_AFTER_CUE.match(text, start) if cued else None)
     if match:
         return match.end()
-    led = spot.lang.code == "de" and _GERMAN_LEAD.search(spot.before(6))
+    led = _DOTTED_LEAD[spot.lang].search(spot.before(8))
     if match := _SHORT_YEAR.match(text, start):
         return match.end() if cued or led or (len(match[0]) == 8 and not spot.joined) else None
-    if spot.lang.code == "de" and (match := _GERMAN_DAY.match(text, start)):
+    if entry(spot.lang.code, "dates.before_dotted_day") and (match := _DOTTED_DAY.match(text, start)):
         return match.end() if led or len(match[0]) == 6 or text.startswith((",", ")", ":"), match.end()) else None
     return None
 
 
 def _day_first(spot: Spot, start: int) -> int | None:
-    if (match := _DAY_FIRST.match(spot.text, start)) and not re.fullmatch(r"\d[:.,]|.?[^\W\d]", spot.before(2)):
+    if (match := _DAY_FIRST[spot.lang].match(spot.text, start)) and not re.fullmatch(
+        r"\d[:.,]|.?[^\W\d]", spot.before(2)
+    ):
         return match.end() if _is_month(match["month"], spot, match["year"], match["ordinal"]) else None
     match = _YEAR_FIRST.match(spot.text, start)
-    return match.end() if match and match["month"].lower() in _ANY_MONTH else None
+    return match.end() if match and match["month"].lower() in _ANY_MONTH[spot.lang] else None
 
 
 def _month_first(spot: Spot) -> tuple[int, int] | None:
-    month = _MONTH_BEFORE.search(spot.text, max(0, spot.start - 15), spot.start)
-    if not month or month[1].lower() not in _ANY_MONTH or not (rest := _AFTER_MONTH.match(spot.text, spot.start)):
+    month = _MONTH_BEFORE[spot.lang].search(spot.text, max(0, spot.start - 15), spot.start)
+    if not month or month[1].lower() not in _ANY_MONTH[spot.lang]:
         return None
-    if not rest["year"] and (spot.lang.code != "en" or "," in month[0]):
+    if not (rest := _AFTER_MONTH[spot.lang].match(spot.text, spot.start)):
+        return None
+    if not rest["year"] and (not tables(spot.lang.code).get("month_then_day") or "," in month[0]):
         return None
     return (month.start(), rest.end()) if _is_month(month[1], spot, rest["year"], rest["ordinal"]) else None
 
@@ -127,8 +115,8 @@ def _month_first(spot: Spot) -> tuple[int, int] | None:
 def _is_month(word: str, spot: Spot, year: str | None, ordinal: str | None) -> bool:
     """With a year, a month of any language counts. Without one, "3 may be enough" must stay."""
     if year:
-        return word.lower() in _ANY_MONTH
-    return word.lower() in _MONTHS[spot.lang.code] and (word not in _ALSO_WORDS or bool(ordinal))
+        return word.lower() in _ANY_MONTH[spot.lang]
+    return word.lower() in _MONTHS[spot.lang] and (word not in _ALSO_WORDS[spot.lang] or bool(ordinal))
 
 
 def age(spot: Spot) -> Hit | None:
@@ -137,13 +125,13 @@ def age(spot: Spot) -> Hit | None:
     if not (number := _AGE.match(text, spot.start)) or re.fullmatch(r"\d[.,]|.?[^\W\d]", spot.before(2)):
         return None
     end = number.end()
-    if unit := _AGE_UNIT.match(text, end):
-        found = not _AGED_THING.match(text, unit.end())
+    if unit := _AGE_UNIT[spot.lang].match(text, end):
+        found = not _AGED_THING[spot.lang].match(text, unit.end())
     elif spot.cue.says("age"):
         found = not re.search(r"(?i)max[-_]?age", spot.before(12)) and not _MEASURE.match(text, end)
-    elif unit := _YEARS_WORD.match(text, end):
+    elif unit := _YEARS_WORD[spot.lang].match(text, end):
         in_apposition = _NAME_BEFORE.search(spot.before(34)) and text.startswith((",", ")"), unit.end())
-        found = bool(in_apposition or _PERSON_BEFORE.search(spot.before(20)))
+        found = bool(in_apposition or _PERSON_BEFORE[spot.lang].search(spot.before(20)))
     else:
         found = False
     return Hit(spot.start, end, "AGE", "age", None, 0.9) if found else None

@@ -4,6 +4,8 @@ import re
 from functools import cache
 
 from spacy_pii.detect.rules.hit import END, Hit, Spot
+from spacy_pii.lang import Lang
+from spacy_pii.lang.vocabulary import patterns
 from spacy_pii.text.numbers import stdnum_check
 
 _IBAN_START = re.compile(r"[A-Za-z]{2} ?[0-9]{2}")
@@ -22,14 +24,9 @@ _ISSUED = re.compile(
 )
 _EXPIRY = re.compile(r"(?i)[,; ] ?(?:exp\w{0,7}|cv[vc]|[01]\d/\d\d)\b")
 _MASK = re.compile(r"""(?:[*•xX]{4}[- ]?|••+ ?|[Ll]ast[_ ]?4(?: digits)?["':= ]{1,4})\Z""")
-_PAYMENT = re.compile(
-    r"iban|\bbic\b|swift|sepa|bank|banc|banq|account|acct|\bpa[iy]|transfer|wire|deposit|refund|salary|debit|credit|card"
-    r"|kont[eo]|zahl|überweis|lastschrift|abbuch|einzieh|kart"
-    r"|cuenta|pag[oau]|ingres|tarjeta|compte|virement|\brib\b|rembours|carte"
-    r"|rekening|beta|over(?:ge)?ma|stort|afgeschreven|t\.?n\.?v|kaart|överför|kort|donat|\bdons?\b|spende|\beur|[€£$]"
-)
+_PAYMENT = patterns(r"<<money.payment>>|[€£$]")
 _FOUR = re.compile(rf"\d{{4}}{END}")
-_CARD_WORD = re.compile(r"(?i)card|visa|amex|kart|tarjeta|carte|kaart|kort|account|konto|cuenta|compte|rekening")
+_CARD_WORD = patterns(r"(?i)<<money.accounts>>")
 _CVV = re.compile(rf"\d{{3,4}}{END}")
 _PIN = re.compile(rf"(?:\d{{3}}[- ]\d{{3}}|\d\d[- ]\d\d[- ]\d\d|\d{{4,8}}){END}")
 _ACCESS_CODE = re.compile(rf"(?=[A-Z0-9-]{{5}})(?![A-Z]{{1,3}}\d+\b)[A-Z0-9]{{2,12}}(?:-[A-Z0-9]{{2,8}}){{0,5}}{END}")
@@ -39,20 +36,15 @@ _CODES = (
     "|TRY|TRL|DEM|DM|TEUR|ISK|FRF|NLG|BTC"
 )
 _SYMBOL = "[$€£¥₹₱₽₩₺]"
-_SCALE = (
-    r"(?: ?(?:[kKmMB]|bn|mn|(?i:thousand|[mb]illions?|trillion|millionen|milliarden?|mio\.?|mrd\.?|tausend|mil|millones"
-    r"|millón|milliards?|milj|miljoen|miljard(?:er)?|miljon(?:er)?|mln|lakh|crore))(?![^\W_]))?"
-)
+_SCALE = r"(?: ?(?:[kKmMB]|bn|mn|(?i:<<money.scales>>))(?![^\W_]))?"
 _NUMBER = r"(?:\d{1,3}(?:[.,' ]\d{3}(?!\d)|,\d\d(?=,\d)){1,6}|\d{1,15})(?>(?:[.,]\d{1,8}|[.,]--?)?)(?!\d)"
 _CURRENCY_BEFORE = re.compile(
     rf"(?:(?:\b(?:US|AU|CA|NZ|HK|MX|[ACR]))?{_SYMBOL}|\b(?:{_CODES}|R[sS]\.|Rs|INR|S?Fr\.|kr\.?)) ?-?\Z"
 )
-_AMOUNT = re.compile(rf"{_NUMBER}{_SCALE}(?: (?:{_CODES})\b(?! ?\d))?")
-_AMOUNT_AND_CURRENCY = re.compile(
+_AMOUNT = patterns(rf"{_NUMBER}{_SCALE}(?: (?:{_CODES})\b(?! ?\d))?")
+_AMOUNT_AND_CURRENCY = patterns(
     rf"{_NUMBER}{_SCALE}(?::-(?![\w\]])| ?{_SYMBOL}(?!\d| \d{{1,6}}[.,]\d\d(?! ?{_SYMBOL}))"
-    rf"| ?(?:de |d')?(?:{_CODES}|(?i:(?:us[- ])?dollars?|euros?|eur|usd|sek"
-    r"|pounds sterling|quid|bucks|rupees|yen|franken|francs?|dólares|pesos|pesetas|gulden"
-    r"|kronor|kronen|kroner|(?:t|mn?)?kr|spänn))(?![^\W_]))"
+    rf"| ?(?:de |d')?(?:{_CODES}|(?i:<<money.currencies>>))(?![^\W_]))"
 )
 # INR is also a blood test.
 _CLOTTING = re.compile(r"\d\d?(?:[.,]\d\d?)?")
@@ -86,10 +78,10 @@ def iban_shaped(text: str, start: int) -> tuple[int, bool] | None:
     return match.end(), IBAN(re.sub(r"[-.\s]", "", match[0]), allow_invalid=True).is_valid
 
 
-def is_about_payment(text: str, start: int, end: int, reach: int) -> bool:
+def is_about_payment(text: str, start: int, end: int, reach: int, lang: Lang) -> bool:
     """Whether a word of banking stands within `reach` characters of a number."""
     around = f"{text[max(0, start - reach) : start]} {text[end : end + reach]}"
-    return bool(_PAYMENT.search(around.lower()))
+    return bool(_PAYMENT[lang].search(around.lower()))
 
 
 def iban(spot: Spot) -> Hit | None:
@@ -101,7 +93,7 @@ def iban(spot: Spot) -> Hit | None:
     if shaped and shaped[1]:
         return Hit(start, shaped[0], "IBAN", "iban", None, 1.0)
     cued = spot.cue.says("iban", 4)
-    if shaped and text[shaped[0] - 1].isdigit() and (cued or is_about_payment(text, start, shaped[0], 60)):
+    if shaped and text[shaped[0] - 1].isdigit() and (cued or is_about_payment(text, start, shaped[0], 60, spot.lang)):
         return Hit(start, shaped[0], "IBAN", "iban", None, 0.9)
     if cued and (match := _MISTYPED_IBAN.match(text, spot.start)) and len(match[0]) >= 12:
         return Hit(*match.span(), "IBAN", "iban", None, 0.9)
@@ -130,7 +122,7 @@ def card(spot: Spot) -> Hit | None:
     if shaped and shaped[1] and not spot.joined and not cue.says("time"):
         return Hit(start, shaped[0], "CARD", "card", None, 0.95)
     if _FOUR.match(text, start) and (
-        _MASK.search(spot.before(17)) or (cue.says("last_four") and _CARD_WORD.search(spot.before(50)))
+        _MASK.search(spot.before(17)) or (cue.says("last_four") and _CARD_WORD[spot.lang].search(spot.before(50)))
     ):
         return Hit(start, start + 4, "CARD", "card_ending", None, 0.8)
     return None
@@ -150,7 +142,7 @@ def money(spot: Spot) -> Hit | None:
     """An amount with its currency, on either side."""
     text, start = spot.text, spot.start
     currency = _CURRENCY_BEFORE.search(spot.before(8))
-    if currency and (match := _AMOUNT.match(text, start)):
+    if currency and (match := _AMOUNT[spot.lang].match(text, start)):
         if len(match[0]) == 1 and _PARAMETER.search(spot.before(8)):
             return None
         if currency[0].endswith("$") and (_CELL.search(spot.before(5)) or _CELL_IN_FORMULA.search(spot.before(120))):
@@ -158,6 +150,6 @@ def money(spot: Spot) -> Hit | None:
         if currency[0].startswith("INR") and _CLOTTING.fullmatch(match[0]):
             return None
         return Hit(start - len(currency[0]), match.end(), "MONEY", "money", None, 0.95)
-    if not spot.before(1).isalpha() and (match := _AMOUNT_AND_CURRENCY.match(text, start)):
+    if not spot.before(1).isalpha() and (match := _AMOUNT_AND_CURRENCY[spot.lang].match(text, start)):
         return Hit(*match.span(), "MONEY", "money", None, 0.95)
     return None

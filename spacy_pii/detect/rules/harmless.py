@@ -7,6 +7,7 @@ from spacy_pii.detect.rules.cues import cue_before
 from spacy_pii.detect.rules.finance import card_shaped, iban_shaped, is_about_payment
 from spacy_pii.detect.rules.hit import END, Cue
 from spacy_pii.detect.rules.secrets import references
+from spacy_pii.lang import Lang
 
 #: A word from its first digit on.
 NUMBER = re.compile(r"[0-9][^\W_]*+")
@@ -36,13 +37,13 @@ _MACHINE = re.compile(
 )
 
 
-def look_alikes(text: str) -> list[tuple[int, int]]:
+def look_alikes(text: str, lang: Lang) -> list[tuple[int, int]]:
     """Sorted stretches that a statistical model may take for personal information, but that are none.
 
-    >>> look_alikes("v2.14.1 calls os.path.join")
+    >>> look_alikes("v2.14.1 calls os.path.join", Lang("en", "US"))
     [(0, 7), (14, 26)]
     """
-    return sorted({*_numbers(text), *_identifiers(text), *references(text)})
+    return sorted({*_numbers(text, lang), *_identifiers(text), *references(text, lang)})
 
 
 def machine_names(text: str) -> list[tuple[int, int]]:
@@ -61,7 +62,7 @@ def word_start(text: str, at: int, limit: int) -> int:
     return at
 
 
-def harmless_end(text: str, start: int, cue: Cue) -> int | None:
+def harmless_end(text: str, start: int, cue: Cue, lang: Lang) -> int | None:
     """If a version, a hash, a timestamp or a part number that fails a checksum starts here, where it ends."""
     match = _VERSION.match(text, start)
     if match and (match[1] or (cue.says("version") and not _DOTTED_DATE.fullmatch(match[0]))):
@@ -70,10 +71,10 @@ def harmless_end(text: str, start: int, cue: Cue) -> int | None:
         return match.end()
     if (match := _HASH.match(text, start)) and _HASH_CUE.search(text[max(0, start - 20) : start]):
         return match.end()
-    return _failed_check_end(text, start, 0) if cue.says("thing") else None
+    return _failed_check_end(text, start, 0, lang) if cue.says("thing") else None
 
 
-def _failed_check_end(text: str, start: int, reach: int) -> int | None:
+def _failed_check_end(text: str, start: int, reach: int, lang: Lang) -> int | None:
     """Where an IBAN or a card number with a wrong checksum ends, unless a word within `reach` is about payment."""
     # Four groups from the middle of a longer number are not a card's.
     may_be_card = text[start] in "23456" and not _GROUP_BEFORE.search(text[max(0, start - 2) : start])
@@ -81,20 +82,20 @@ def _failed_check_end(text: str, start: int, reach: int) -> int | None:
     # An unbroken run of digits may be any other identifier.
     if not shaped or shaped[1] or text[start : shaped[0]].isdigit():
         return None
-    return None if is_about_payment(text, start, shaped[0], reach) else shaped[0]
+    return None if is_about_payment(text, start, shaped[0], reach, lang) else shaped[0]
 
 
-def _numbers(text: str) -> Iterator[tuple[int, int]]:
+def _numbers(text: str, lang: Lang) -> Iterator[tuple[int, int]]:
     # A table's header speaks for rows at any distance.
     header = text[:2000].lstrip().partition("\n")[0]
-    position, has_payment_header = 0, is_about_payment(header, 0, 0, len(header))
+    position, has_payment_header = 0, is_about_payment(header, 0, 0, len(header), lang)
     while number := NUMBER.search(text, position):
         start = word_start(text, number.start(), position)
-        cue = cue_before(text, start)
-        end = harmless_end(text, start, cue)
+        cue = cue_before(text, start, lang)
+        end = harmless_end(text, start, cue, lang)
         if not (end or cue.topic or has_payment_header):
-            end = _failed_check_end(text, start, 300)
-        if end and not (_is_cell(text, start, end) and _failed_check_end(text, start, 0)):
+            end = _failed_check_end(text, start, 300, lang)
+        if end and not (_is_cell(text, start, end) and _failed_check_end(text, start, 0, lang)):
             yield start, end
         position = max(end or 0, number.end())
 

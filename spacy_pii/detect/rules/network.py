@@ -5,14 +5,15 @@ import re
 from collections.abc import Iterator
 
 from spacy_pii.detect.rules.hit import Hit, Spot
+from spacy_pii.lang import Lang
+from spacy_pii.lang.vocabulary import patterns
 
 # Each pattern starts with a literal, which the regular expression engine can skip to. What lies before is read after.
 _DOMAIN = re.compile(r"@(?:[^\W_][\w-]{0,62}+\.){1,8}(?:xn--[a-z0-9]{2,20}|[^\W\d_]{2,24})(?![^\W\d_])")
 _LOCAL_REVERSED = re.compile(r"[\w+-](?:[\w.+%-]|['&](?=\w)){0,127}")
 _FILE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".js", ".css", ".service")
-_SPELLED = re.compile(
-    r"[\[({](?i:at|arroba)[\])}] ?"
-    r"(?:[\w-]{1,63}+(?:\.| ?[\[({](?i:dot|punkt|punto|point|punt)[\])}] ?)){1,5}[A-Za-z]{2,24}\b"
+_SPELLED = patterns(
+    r"[\[({](?i:<<emails.at>>)[\])}] ?(?:[\w-]{1,63}+(?:\.| ?[\[({](?i:<<emails.dot>>)[\])}] ?)){1,5}[A-Za-z]{2,24}\b"
 )
 _HANDLE = re.compile(
     r"@(?<![\w@/.+-]@)(?=[0-9_]{0,20}[^\W\d_])(?=\w[.-]?\w)(\w{1,40}+(?>(?:[.-]\w{1,40}+){0,3}))(?![({/@\w])"
@@ -54,9 +55,9 @@ _HOME = re.compile(
 _SHARED_HOMES = frozenset({"public", "default", "shared", "all users", "user", "username", "runner", "ubuntu", "app"})
 
 
-def emails(text: str) -> Iterator[Hit]:
+def emails(text: str, lang: Lang) -> Iterator[Hit]:
     """Addresses, also with a bracketed "at"."""
-    for domain in (*_DOMAIN.finditer(text), *_SPELLED.finditer(text)):
+    for domain in (*_DOMAIN.finditer(text), *_SPELLED[lang].finditer(text)):
         at = domain.start() - (domain[0][0] != "@" and text[domain.start() - 1 : domain.start()] == " ")
         local = _LOCAL_REVERSED.match(text[max(0, at - 128) : at][::-1])
         if local and not domain[0].endswith(_FILE_ENDINGS):

@@ -5,6 +5,7 @@ import string
 
 from spacy_pii.detect.rules.hit import END, Hit, Spot
 from spacy_pii.lang import REGIONS
+from spacy_pii.lang.vocabulary import patterns
 
 _DIGITS = re.compile(r"\d{1,15}+(?:(?:\) ?-?| ?[-/] ?|[. ]| ?\((?=\d{1,5}\)))\d{1,12}+){0,8}")
 _GROUP = re.compile(r"\d+")
@@ -14,7 +15,7 @@ _OPENING = re.compile(r"(?:\(?\+ ?\(?|\()\Z")
 _LIKELY = re.compile(r"\(?\+|\(?0\d|(?:1[-. ]?)?\(?\d{3}\D{1,2}\d\d|\d\d\D\d{3}|\d{5} \d{5}")
 _INSIDE = re.compile(r"(?:\d:|\b[A-Z]{2}|\b[A-Z])\Z")  # the seconds of a time, or a code with letters in front
 _PLUS_AND_GROUPS = re.compile(r"\+\d{1,3}[- (][-\d ()]+")
-_EXTENSION = re.compile(r"(?i),? ?(?:x|ext\.?|extension|poste|toestel|anknytning) ?\d{1,6}\b")
+_EXTENSION = patterns(r"(?i),? ?<<phones.extension>> ?\d{1,6}\b")
 # Layouts that nothing else has, so that a number counts even in a range that is not in use.
 _NORTH_AMERICAN = re.compile(
     r"(?:(?:00)?1[-. ]?)?(?:\(\d{3}\)[- ]?\d{3}[-. ]?|\d{3}-\d{3}-|\d{3}\.\d{3}\.|[2-9]\d\d[ /]\d{3}-)\d{4}"
@@ -23,13 +24,7 @@ _FRENCH_OR_BRITISH = re.compile(
     r"0[1-9]([-. ])\d\d(?:\1\d\d){3}|0[17]\d{3} \d{3} ?\d{3}|01\d\d \d{3} \d{4}|02\d \d{4} \d{4}"
 )
 # Layouts of the regions that dial no leading zero, which must also be in use.
-_WITHOUT_ZERO = {
-    "en": re.compile(r"(?:1 )?\d{3} \d{3} \d{4}|[6-9]\d{4} \d{5}"),
-    "es": re.compile(
-        r"[6-9](?:\d\d[- ]\d{3}[- ](?!000)\d{3}|\d\d([-. ])\d\d\1\d\d\1\d\d"
-        r"|\d([-. ])\d{3}\2\d\d\2\d\d)|\d\d \d{4} \d{4}"
-    ),
-}
+_WITHOUT_ZERO = patterns("<<phones.without_zero>>", own=True)
 _DATE_LIKE = re.compile(
     r"\d\d?([-./])\d\d?\1\d{2,4}\b(?!\1\d)|(?:19|20)\d\d(?:-\d\d-\d\d|-(?:19|20)\d\d$)|0\d[./](?:19|20)\d\d\b"
     r"|\d\d?\.\d\d ?- ?\d\d?\.\d\d"
@@ -57,7 +52,7 @@ def phone(spot: Spot) -> Hit | None:
     if not found:
         return None
     end = start + len(found[0])
-    extension = _EXTENSION.match(text, end)
+    extension = _EXTENSION[spot.lang].match(text, end)
     return Hit(start, extension.end() if extension else end, "PHONE", "phone", None, found[1])
 
 
@@ -89,8 +84,7 @@ def _is_phone(number: str, spot: Spot, cued: bool) -> bool:
         return False
     if _FRENCH_OR_BRITISH.fullmatch(number):
         return True
-    layout = _WITHOUT_ZERO.get(spot.lang.code)
-    if not (cued or _has_trunk_zero(number) or (layout and layout.fullmatch(number))):
+    if not (cued or _has_trunk_zero(number) or _WITHOUT_ZERO[spot.lang].fullmatch(number)):
         return False
     return any(_in_use(number, region) for region in REGIONS[spot.lang.code])
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from spacy_pii.detect.rules.cues import cue_before, owner_before
 from spacy_pii.detect.rules.hit import END, Cue, Hit, Spot
 from spacy_pii.detect.rules.national import NUMBERS
+from spacy_pii.lang import Lang
+from spacy_pii.lang.vocabulary import patterns, word_sets
 from spacy_pii.text.numbers import stdnum_check
 
 _TOKEN = re.compile(
@@ -13,12 +15,8 @@ _TOKEN = re.compile(
 )
 # A further group after a space, unless it starts a date, a time, an amount or a word.
 _GROUP = re.compile(r" (?:[A-Z]{1,2} )?[0-9]{1,10}+[A-Z]{0,2}+(?>(?:-[0-9A-Z]{1,6}+)?)(?![^\W_]|[-./:,][0-9]|-[a-z]|%)")
-_COUNTED = re.compile(
-    r" ?%|[,:][0-9]{2}\b| (?:years?|yrs?|days?|weeks?|months?|hours?|times|items|units|mg|ml|kg|km"
-    r"|jahren?|tagen?|años|días|ans|jours|jaar|dagen|år|dagar"
-    r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6})\b",
-    re.IGNORECASE,
-)
+_COUNTED = patterns(r"(?i) ?%|[,:][0-9]{2}\b| <<numbers.counted>>\b")
+_NOT_A_CUE = word_sets("cues.not_a_cue", own=True)
 _LAST_LETTER = re.compile(r" [B-HJ-Z](?![\w'-])| A(?=[.,;)]|$)", re.MULTILINE)
 _LEAD = re.compile(r"(?<![^\W_])(?:[A-ZÄÖÜ]{1,8}[-/_]){0,3}(?:[A-ZÄÖÜ]{1,8}[-/_]|[a-z]{1,5}[-_]|[A-Z]{1,3} )\Z")
 _PREFIXED = re.compile(r"[A-Z]")
@@ -39,28 +37,28 @@ _DEVICES = ("imei", "vin", "mac")
 
 def record_number(spot: Spot) -> Hit | None:
     """The value after a cue, with any letters that lead it, as in "order no. WEB-20931"."""
-    text, start = spot.text, spot.start
+    text, start, lang = spot.text, spot.start, spot.lang
     if spot.cue.topic == "number" and _NO_NUMBER_SIGN.search(spot.before(5)):
         return None
-    if spot.lang.code == "es" and "s/n" in spot.before(8):
-        return None  # in Spanish, s/n is a house without a number
+    if any(word in spot.before(8) for word in _NOT_A_CUE[lang]):
+        return None
     if spot.before(1) in "-/_ " and (lead := _LEAD.search(text, max(0, start - 30), start)):
         # In "MRN 123" and "order ID 123" the capitals are the cue itself.
-        is_cue = lead[0].endswith(" ") and cue_before(lead[0], len(lead[0])).topic
-        if not is_cue and (hit := _cued_value(text, lead.start(), start, cue_before(text, lead.start()))):
+        is_cue = lead[0].endswith(" ") and cue_before(lead[0], len(lead[0]), lang).topic
+        if not is_cue and (hit := _cued_value(text, lead.start(), start, cue_before(text, lead.start(), lang), lang)):
             return hit
-    return _cued_value(text, start, start, spot.cue)
+    return _cued_value(text, start, start, spot.cue, lang)
 
 
-def _cued_value(text: str, start: int, first_digits: int, cue: Cue) -> Hit | None:
+def _cued_value(text: str, start: int, first_digits: int, cue: Cue, lang: Lang) -> Hit | None:
     named = cue.topic in NUMBERS or cue.topic in _DEVICES
     if not (named or cue.topic in ("record", "noun", "number")) or not (token := _TOKEN.match(text, first_digits)):
         return None
     end = token.end()
-    if _COUNTED.match(text, end):
+    if _COUNTED[lang].match(text, end):
         return None
     if named or cue.topic == "record" or cue.numbered:
-        end = _last_group(text, first_digits, end)
+        end = _last_group(text, first_digits, end, lang)
     value = text[start:end]
     if not _is_enough(value, cue, named):
         return None
@@ -73,9 +71,9 @@ def _cued_value(text: str, start: int, first_digits: int, cue: Cue) -> Hit | Non
     return Hit(start, end, "ID", "record", "record", 0.88 if firm else 0.55)
 
 
-def _last_group(text: str, start: int, end: int) -> int:
+def _last_group(text: str, start: int, end: int, lang: Lang) -> int:
     """Where a number that is written in groups ends."""
-    while end - start < 32 and (group := _GROUP.match(text, end)) and not _COUNTED.match(text, group.end()):
+    while end - start < 32 and (group := _GROUP.match(text, end)) and not _COUNTED[lang].match(text, group.end()):
         end = group.end()
     letter = _LAST_LETTER.match(text, end)
     return letter.end() if letter else end
@@ -104,9 +102,9 @@ def last_digits(spot: Spot) -> Hit | None:
     if not _FOUR.match(text, start):
         return None
     if owner.says("last_four"):
-        owner = owner_before(text, start)
+        owner = owner_before(text, start, spot.lang)
     elif cut := _CUT_SHORT.search(text, max(0, start - 20), start):
-        owner = cue_before(text, cut.start())
+        owner = cue_before(text, cut.start(), spot.lang)
     elif owner.topic not in NUMBERS or not _LAST_FOUR.search(spot.before(48)):
         return None
     if owner.gap or not (owner.topic in NUMBERS or owner.topic == "record"):

@@ -14,6 +14,7 @@ from spacy_pii.detect.rules.harmless import NUMBER, harmless_end, word_start
 from spacy_pii.detect.rules.hit import Cue, Hit, Spot
 from spacy_pii.findings import Finding
 from spacy_pii.lang import Lang
+from spacy_pii.lang.vocabulary import patterns
 from spacy_pii.settings.rule import Rule
 from spacy_pii.text.folding import Folded, fold
 from spacy_pii.text.words import part_scripts
@@ -35,7 +36,6 @@ _AT_WORD = (
 _AT_DIGIT = (finance.card, finance.money, dates.date, dates.age, phones.phone, network.ipv4)
 _AFTER_LETTERS = (records.record_number, finance.code, *_AT_DIGIT)
 _OVER_TEXT = (
-    network.emails,
     network.urls,
     network.ipv6,
     network.mac_addresses,
@@ -52,9 +52,7 @@ _IN_ANY_SCRIPT = (
     credentials.cookies,
 )
 # In a list of long numbers, the first one's cue holds for all.
-_NEXT_IN_LIST = re.compile(
-    r"(?: ?[,/] ?|,? (?:and|or|und|oder|y|o|et|ou|en|of|och|eller) )(?=\d[\d /-]{6})|;? (?=\d{9})"
-)
+_NEXT_IN_LIST = patterns(r"(?: ?[,/] ?|,? <<cues.list_words>> )(?=\d[\d /-]{6})|;? (?=\d{9})")
 #: Rules whose hit means something of its own inside a web address. Any other hit inside a longer one is an accident.
 _STANDS_INSIDE = frozenset({"EMAIL", "SECRET", "IP", "IBAN", "CARD", "PHONE", "ID"})
 
@@ -83,9 +81,10 @@ def scan(folded: Folded, lang: Lang, extra: Sequence[Rule] = ()) -> list[Finding
 def _built_in(folded: Folded, lang: Lang) -> Iterator[Hit]:
     parted = part_scripts(folded.text)
     yield from _numbers(parted, lang)
+    yield from network.emails(parted, lang)
     for rule in _OVER_TEXT:
         yield from rule(parted)
-    yield from secrets.assignments(folded)
+    yield from secrets.assignments(folded, lang)
     for rule in _IN_ANY_SCRIPT:
         yield from rule(folded.text)
 
@@ -95,8 +94,8 @@ def _numbers(text: str, lang: Lang) -> Iterator[Hit]:
     position, list_cue, next_in_list = 0, Cue(), -1
     while number := NUMBER.search(text, position):
         start = word_start(text, number.start(), position)
-        spot = Spot(text, start, lang, cue_before(text, start))
-        skip_to = harmless_end(text, start, spot.cue)
+        spot = Spot(text, start, lang, cue_before(text, start, lang))
+        skip_to = harmless_end(text, start, spot.cue, lang)
         hit = None if skip_to else _at_word(spot, number)
         if not (hit or skip_to) and start == next_in_list:
             hit = _at_word(spot._replace(cue=list_cue), number)
@@ -107,7 +106,7 @@ def _numbers(text: str, lang: Lang) -> Iterator[Hit]:
             if hit.label == "ID" and (rest := list(records.rest_of_list(text, hit))):
                 yield from rest
                 hit = rest[-1]
-            if hit.label in ("PHONE", "ID") and (separator := _NEXT_IN_LIST.match(text, hit.end)):
+            if hit.label in ("PHONE", "ID") and (separator := _NEXT_IN_LIST[lang].match(text, hit.end)):
                 list_cue, next_in_list = list_cue if start == next_in_list else spot.cue, separator.end()
         position = max(hit.end if hit else skip_to or number.end(), number.start() + 1)
 
@@ -121,7 +120,9 @@ def _at_word(spot: Spot, number: re.Match[str]) -> Hit | None:
     # The letters may be a cue or a currency that lost its space: MRN4711, EUR50, IBANDE89.
     if digit - spot.start > 2 and (hit := finance.iban(spot._replace(start=digit - 2))):
         return hit
-    return _best(Spot(text, digit, spot.lang, cue_before(text, digit)), _AFTER_LETTERS) if number[0].isdigit() else None
+    if not number[0].isdigit():
+        return None
+    return _best(Spot(text, digit, spot.lang, cue_before(text, digit, spot.lang)), _AFTER_LETTERS)
 
 
 def _best(spot: Spot, rules: Iterable[Callable[[Spot], Hit | None]]) -> Hit | None:

@@ -5,37 +5,21 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from spacy_pii.detect.rules.hit import Hit
+from spacy_pii.lang import Lang
+from spacy_pii.lang.vocabulary import PerLanguage, Vocabulary
 from spacy_pii.text.folding import Folded
 from spacy_pii.text.words import split
 
-_KINDS = {
-    "password": "password|passwd|passphrase|passcode|pass|pwd|pw|passwort|kennwort|contraseña|contrasena|clave"
-    "|mot de passe|mot_de_passe|motdepasse|mdp|wachtwoord|lösenord|lösenordet|losenord|psk"
-    "|identified by|convertto-securestring",
-    "api_key": "secret|token|key|apikey|sessionid|sessid|bearer|basic|sig|schlüssel|clé|sleutel|nyckel",
-    "login": "username|user name|user_name|userid|user id|user_id|user|login|login id|logon|screen name|benutzername"
-    "|nutzername|benutzer|usuario|utilisateur|identifiant|gebruikersnaam|inlognaam|gebruiker|användarnamn|användare"
-    "|insta|instagram|discord|snapchat|skype|gamertag",
-}
-_KEYWORDS = {word: kind for kind, words in _KINDS.items() for word in words.split("|")}
-_KEYWORD = re.compile("(?:" + "|".join(sorted(_KEYWORDS, key=len, reverse=True)) + r")(?![^\W\d_])")
-_SPEAKERS = frozenset({"user", "benutzer", "usuario", "utilisateur", "gebruiker", "användare"})
 _COMMANDS = ("identified by", "convertto-securestring")
-#: Keywords that are also ordinary words, or the ends of some.
-_WEAK = _SPEAKERS | {"pass", "clave", "key", "sig", "basic", "login", "schlüssel", "clé", "sleutel", "nyckel"}
-_WEAK |= {"insta", "instagram", "discord", "snapchat", "skype"}
-_KEY_OWNER = re.compile(
-    r"(?:api|access|secret|private|auth|licen[sc]e|lizenz|encryption|signing|account|app|master|subscription)[-_ ]?\Z"
-)
 _TYPE = r"(?:optional\[|final\[)?&?(?:str|string|bytes|secretstr)\]?\??(?: ?\| ?(?:none|null|undefined))?"
-_LINK = re.compile(
+_LINK = (
     # A declaration with a type, or a look-up with a fallback; then an argument of a call.
     rf"""(?P<declare>(?:(?:: ?| ){_TYPE} ?= ?|["'][)\]] or |(?:["'][)\]])? (?:\|\||\?\?) )(?=[bru]?["']))"""
     r"""|(?P<argument>(?:\(|["'] ?,\s{0,40}(?:default ?= ?)?)(?=[bru]?["']))"""
     r"""|(?P<assign>\d?["'\]*]{0,2}[ \t]{0,20}(?::=|=>|=(?!=)|:(?![:?]))\*{0,2}[ \t]{0,40})|(?P<tag>>)"""
-    r"|(?P<prose>(?: (?:for|to|of|für|de|du|para|voor|för|till)(?: [\w.@'-]{1,30}){1,3}?"
+    r"|(?P<prose>(?: <<secrets.for>>(?: [\w.@'-]{1,30}){1,3}?"
     r"| (?:has been |was |is )?(?:set|reset|changed))?"
-    r" (?:is|was|to|ist|lautet|war|es|era|est|är|var|luidt)(?: now| still)?(?: ?:)?\s{1,2})"
+    r" <<secrets.is>>(?: now| still)?(?: ?:)?\s{1,2})"
     r"| \| |\r?\n|[ \t]{1,20}"
 )
 _LONGEST_VALUE = 4096
@@ -50,13 +34,6 @@ _SETTER = re.compile(r"(?:(?:set|with|check|verify|hash)\w{0,24}|\.)\Z")
 _NAMES_A_SETTING = re.compile(r"""(?:define|env|config|fetch|[gs]et|put)\w{0,24}\(\s{0,20}["'][\w.-]{0,60}\Z""")
 _STARTS_LINE = re.compile(r"(?m)^[ \t>*-]{0,20}+[\w.-]{0,40}\Z")
 _PASSPHRASE = re.compile(rf"[^\W\d_]{{2,30}}+(?>(?: [\w!-]{{1,30}}+){{1,9}})(?={_LINE_END.pattern})")
-#: Words that make a remark or an expression of what follows "password:".
-_PROSE = re.compile(
-    r"\b(?:a|an|as|at|be|by|if|in|is|of|on|or|to|and|for|from|was|will|with|must|should|your|our|ask|sent|use[ds]?|via"
-    "|enter|please|min|characters|unchanged|provided|attached|follows|forgot(?:ten)?|last|never|too|value"
-    "|der|die|das|wie|wird|per|siehe|bitte|nicht|ihr|folgt|mindestens|el|la|de|del|por|se|su|ver|que|le|les|par|voir|votre"
-    r"|het|een|zie|wordt|uw|niet|volgt|som|ditt|inte|skickas|minst)\b"
-)
 
 _PLACEHOLDER = re.compile(
     r"\$[{(].*|\$[a-z_]+|\$[a-z]+[A-Z][a-z]+|\$[A-Z_][A-Z0-9_]*|%[A-Za-z_]+%|%s|%\(\w+\)s|\{[{\w .\[\]]*+\}*"
@@ -72,16 +49,30 @@ _LOOKUP = re.compile(
     r"""\$\{[\w.]{1,80}\}|\$[A-Z_]{2,80}\b|\{\{ ?[\w.]{1,80} ?\}\}"""
     r"""|[A-Za-z_][\w.]{0,80}+[(\[](?:["'](?:[A-Z_]{1,80}|[a-z_]{0,40}(?:password|secret|token|key))["'])?[)\]](?!\w)"""
 )
-_NO_VALUE = re.compile(
-    "none|null|nil|true|false|undefined|str|string|int|bool|bytes|text|varchar|any|optional|required|yes|no|n/a|empty"
-    "|unknown|invalid|incorrect|wrong|expired|missing|reset|changed|hidden|redacted|failed|ok|success|successful|denied"
-    "|the|same|not|see|await|new|self|this|falsch|abgelaufen|incorrecta|incorrecto|onjuist|fel"
-)
 _PLAIN_WORD = re.compile(r"[^\W\d_][^\W\dA-Z_]*+(?>(?:[-'/][^\W\dA-Z_]++)*)[!?]*+|[A-Z]++[!?]*+")
 _LOGIN = re.compile(r"(?=[\d_]*+[^\W\d_])\w[\w.\\-]{1,63}")
 _KEY_TEXT = re.compile(r"[\w.~+/=:|-]+")
 _PATH_OR_PATTERN = re.compile(r"\A(?:[.~]{0,2}/|<.*>\Z)|://|\.\.\.|\.[a-z]{3,4}\Z|a-z|0-9|\\[dsw]|\{\w*\}")
 _MIXED = re.compile(r"\d[-_]?[A-Za-z]|[A-Za-z][-_]?\d")
+
+
+class _Words:
+    """The keywords of some languages, and the words around them."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.kinds = {word: kind for kind in _TESTS for word in vocabulary.words(f"secrets.{kind}")}
+        self.keyword = re.compile("(?:" + "|".join(sorted(self.kinds, key=len, reverse=True)) + r")(?![^\W\d_])")
+        self.speakers = frozenset(vocabulary.words("secrets.speakers"))
+        #: Keywords that are also ordinary words, or the ends of some.
+        self.weak = self.speakers.union(vocabulary.words("secrets.ordinary"))
+        self.key_owner = vocabulary.pattern(r"<<secrets.key_owners>>[-_ ]?\Z")
+        self.link = vocabulary.pattern(_LINK)
+        #: Words that make a remark or an expression of what follows "password:".
+        self.remarks = frozenset(vocabulary.words("secrets.remarks"))
+        self.no_value = frozenset(vocabulary.words("secrets.no_value"))
+
+
+_WORDS = PerLanguage(_Words)
 
 
 class _Value(NamedTuple):
@@ -107,14 +98,14 @@ def _lower(text: str) -> str:
     return text.replace("İ", "I").lower()
 
 
-def assignments(folded: Folded) -> Iterator[Hit]:
+def assignments(folded: Folded, lang: Lang) -> Iterator[Hit]:
     """The value after a word such as "password", "api_key" or "username"."""
-    lower, end = _lower(folded.text), 0
-    for keyword in _KEYWORD.finditer(lower):
-        if keyword.start() < end or not (value := _read_value(folded, lower, keyword)):
+    lower, end, words = _lower(folded.text), 0, _WORDS[lang]
+    for keyword in words.keyword.finditer(lower):
+        if keyword.start() < end or not (value := _read_value(folded, lower, keyword, words)):
             continue
-        kind, stop = _KEYWORDS[keyword[0]], value.start + len(value.text)
-        found = not _is_code(value) and _TESTS[kind](value)
+        kind, stop = words.kinds[keyword[0]], value.start + len(value.text)
+        found = value.text.lower() not in words.no_value and not _is_code(value) and _TESTS[kind](value)
         if found and kind == "login":
             yield Hit(value.start, stop, "USERNAME", "login", None, 0.89)
         elif found:
@@ -122,11 +113,12 @@ def assignments(folded: Folded) -> Iterator[Hit]:
         end = stop if found else end
 
 
-def _read_value(folded: Folded, lower: str, keyword: re.Match[str]) -> _Value | None:
+def _read_value(folded: Folded, lower: str, keyword: re.Match[str], words: _Words) -> _Value | None:
     text, word, at = folded.text, keyword[0], keyword.start()
-    weak = word in _WEAK and not (_KEYWORDS[word] == "api_key" and _KEY_OWNER.search(lower, max(0, at - 14), at))
+    is_owned = words.kinds[word] == "api_key" and words.key_owner.search(lower, max(0, at - 14), at)
+    weak = word in words.weak and not is_owned
     ends_a_word = text[at - 1 : at].isalpha() and not (text[at - 1].islower() and text[at].isupper())
-    link = None if weak and ends_a_word else _LINK.match(lower, keyword.end())
+    link = None if weak and ends_a_word else words.link.match(lower, keyword.end())
     if not link or not (match := _VALUE.match(text, link.end(), link.end() + (256 if weak else _LONGEST_VALUE))):
         return None
     group, quoted = match.lastindex or 0, match.lastgroup != "bare"
@@ -142,10 +134,10 @@ def _read_value(folded: Folded, lower: str, keyword: re.Match[str]) -> _Value | 
         how = "assign"
     ends_field = ":" not in link[0] or _LAST_IN_FIELD.match(text, match.end())
     literal = bool(how or word in _COMMANDS) if quoted else how == "assign" and " =" not in link[0] and bool(ends_field)
-    if word in _SPEAKERS and ":" in link[0] and not quoted:
+    if word in words.speakers and ":" in link[0] and not quoted:
         literal = False  # "User: hello" is a turn in a chat
-    may_be_phrase = how == "assign" and _KEYWORDS[word] == "password" and not (weak or quoted or link[0] == "=")
-    if may_be_phrase and (phrase := _passphrase(lower, at, link.end())):
+    may_be_phrase = how == "assign" and words.kinds[word] == "password" and not (weak or quoted or link[0] == "=")
+    if may_be_phrase and (phrase := _passphrase(lower, at, link.end(), words)):
         found, literal = text[slice(*phrase)], True
     # In Client(api_key=credentials), a plain word is a variable.
     named = link[0] == "=" or text.endswith(("_", "-", "."), 0, at) or text[at - 1 : at].islower()
@@ -172,13 +164,14 @@ def _whole_string(folded: Folded, start: int, end: int) -> str:
     return text[start:end]
 
 
-def _passphrase(lower: str, keyword: int, start: int) -> tuple[int, int] | None:
+def _passphrase(lower: str, keyword: int, start: int, words: _Words) -> tuple[int, int] | None:
     """Several unquoted words that fill the rest of a setting's line, and do not read as a remark."""
     phrase = _PASSPHRASE.match(lower, start)
-    if not phrase or _PROSE.search(phrase[0]) or not _STARTS_LINE.search(lower, max(0, keyword - 60), keyword):
+    if not phrase or not _STARTS_LINE.search(lower, max(0, keyword - 60), keyword):
         return None
-    words = phrase[0].split()
-    return None if _NO_VALUE.fullmatch(words[0]) or not _VARIABLE_WORDS.isdisjoint(words) else phrase.span()
+    parts = phrase[0].split()
+    is_remark = parts[0] in words.no_value or not words.remarks.isdisjoint(re.findall(r"\w+", phrase[0]))
+    return None if is_remark or not _VARIABLE_WORDS.isdisjoint(parts) else phrase.span()
 
 
 def _trimmed(value: str) -> str:
@@ -200,9 +193,9 @@ def is_placeholder(value: str) -> bool:
 
 
 def _is_code(value: _Value) -> bool:
-    """Whether a value is a placeholder, a type, a status, a call, or a variable that holds the real value."""
+    """Whether a value is a placeholder, a call, or a variable that holds the real value."""
     text = value.text
-    if _NO_VALUE.fullmatch(text.lower()) or is_placeholder(text):
+    if is_placeholder(text):
         return True
     if value.quoted:
         return "_" in text and text.isupper() and not _VARIABLE_WORDS.isdisjoint(split(text))
@@ -269,12 +262,12 @@ def _is_chosen_key(value: _Value) -> bool:
 _TESTS = {"login": _is_login, "password": _is_password, "api_key": _is_key}
 
 
-def references(text: str) -> Iterator[tuple[int, int]]:
+def references(text: str, lang: Lang) -> Iterator[tuple[int, int]]:
     """Where code or a variable stands in place of a secret."""
-    lower = _lower(text)
-    for keyword in _KEYWORD.finditer(lower):
-        link = _LINK.match(lower, keyword.end())
-        if link and link.lastgroup == "assign" and _KEYWORDS[keyword[0]] != "login":
+    lower, words = _lower(text), _WORDS[lang]
+    for keyword in words.keyword.finditer(lower):
+        link = words.link.match(lower, keyword.end())
+        if link and link.lastgroup == "assign" and words.kinds[keyword[0]] != "login":
             start = link.end() + text.startswith(('"$', "'$", '"{', "'{"), link.end())
             if code := _LOOKUP.match(text, start):
                 yield code.span()

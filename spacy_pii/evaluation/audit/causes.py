@@ -7,8 +7,8 @@ from functools import cache
 from spacy_pii.detect import rules
 from spacy_pii.evaluation.audit.transforms import Case
 from spacy_pii.gold.labelled import Labelled
-from spacy_pii.lang import parse_lang
-from spacy_pii.lang.tables import entries, table
+from spacy_pii.lang import parse_lang, read_with
+from spacy_pii.lang.tables import city_names, pool, states, tables
 from spacy_pii.text.words import normalise
 
 CAUSES = ("malformed", "less salient", "masked")
@@ -60,7 +60,6 @@ def _has_form(document: Labelled, index: int) -> bool:
 
 @cache
 def _places() -> frozenset[str]:
-    countries = [name for names in table("countries.json").values() for name in names.values()]
-    states = [state[0] for listed in table("states.json").values() for state in listed]
-    listings = [listing for name in ("cities", "cities_too") for listing in table("pools.toml")[name].values()]
-    return frozenset(map(normalise, [*countries, *states, *(city for text in listings for city in entries(text))]))
+    countries = [name for code in read_with("en") for name in tables(code)["countries"].values()]
+    regions = [state[0] for listed in states("en").values() for state in listed]
+    return frozenset(map(normalise, [*countries, *regions, *city_names("en"), *pool("cities_too")]))

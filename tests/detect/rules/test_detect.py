@@ -27,7 +27,7 @@ def test_findings_are_sorted_distinct_and_inside_the_text(text, lang):
     findings = find(text, parse_lang(lang))
     spans = [(f.start_char, f.end_char) for f in findings]
     assert spans == sorted(set(spans))
-    assert all(0 <= start < end <= len(text) for start, end in spans + look_alikes(text))
+    assert all(0 <= start < end <= len(text) for start, end in spans + look_alikes(text, parse_lang(lang)))
     assert all(f.label in LABELS and f.source.startswith("rule:") and 0 < f.score <= 1 for f in findings)
 
 

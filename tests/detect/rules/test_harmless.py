@@ -1,6 +1,7 @@
 import pytest
 
 from spacy_pii.detect.rules import look_alikes, machine_names
+from spacy_pii.lang import DEFAULT_LANG
 
 
 @pytest.mark.parametrize(
@@ -16,7 +17,7 @@ from spacy_pii.detect.rules import look_alikes, machine_names
     ],
 )
 def test_look_alikes(text, expected):
-    assert [text[start:end] for start, end in look_alikes(text)] == expected
+    assert [text[start:end] for start, end in look_alikes(text, DEFAULT_LANG)] == expected
 
 
 @pytest.mark.parametrize(
@@ -36,7 +37,7 @@ def test_look_alikes(text, expected):
     ],
 )
 def test_what_may_be_private_is_no_look_alike(text):
-    assert look_alikes(text) == []
+    assert look_alikes(text, DEFAULT_LANG) == []
 
 
 @pytest.mark.parametrize(
