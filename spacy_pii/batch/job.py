@@ -6,6 +6,7 @@ from functools import cached_property
 
 from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.formats.base import Options
+from spacy_pii.lang import language
 from spacy_pii.settings import Settings
 
 
@@ -33,4 +34,5 @@ class Job:
         return {target: mode.strip().lower() if isinstance(mode, str) else "function" for target, mode in modes.items()}
 
     def format_options(self) -> Options:
-        return Options(self.encoding, (), self.delimiter, self.header_line, self.fields)
+        code_pages = language(self.settings.lang.code).code_pages if self.settings.lang else ()
+        return Options(self.encoding, code_pages, self.delimiter, self.header_line, self.fields)

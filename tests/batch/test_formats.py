@@ -141,3 +141,9 @@ def test_a_name_in_windows_1250_goes_whole(cli):
     table = "name,note\nŁukasz Żółć,Herr Łukasz Żółć rief an\n".encode("cp1250")
     done = cli("anonymize a.csv --mode tag --known-field name=PERSON", {"a.csv": table})
     assert done.out == "name,note\n<PERSON_1>,Herr <PERSON_1> rief an\n"
+
+
+def test_a_language_narrows_the_code_pages(cli):
+    files = {"a.txt": "Cauã Cunha".encode("cp1252")}
+    assert cli("anonymize a.txt --lang es --report r.json", files).status == 0
+    assert json.loads(Path("r.json").read_text())["files"][0]["encoding"] == "cp1252"
