@@ -1,6 +1,7 @@
 """The factories. Every ``Language()`` imports this module, so each one imports its component only when called."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from spacy.language import Language
@@ -14,6 +15,13 @@ Scorer = Callable[..., dict[str, Any]] | None
 
 _SCORER = {"@scorers": "spacy_pii.scorer.v1"}
 _SCORE_WEIGHTS: dict[str, float | None] = {"pii_mcc": 1.0, "pii_p": 0.0, "pii_r": 0.0}
+
+
+def _attach(scorer: Scorer, nlp: Language) -> Scorer:
+    """Give our scorer its pipeline. Any other scorer is returned as it is."""
+    from spacy_pii.pipeline.scorer import PiiScorer
+
+    return replace(scorer, nlp=nlp) if isinstance(scorer, PiiScorer) else scorer
 
 
 @Language.factory(
@@ -36,6 +44,7 @@ def make_tagger(
 ) -> Any:
     from spacy_pii.pipeline.tagger import Tagger
 
+    scorer = _attach(scorer, nlp)
     return Tagger(
         nlp.vocab, model, name, gamma=gamma, outside_weight=outside_weight, threshold=threshold, scorer=scorer
     )
@@ -71,6 +80,7 @@ def make_matcher(
 ) -> Any:
     from spacy_pii.pipeline.component import DetectorPipe
 
+    scorer = _attach(scorer, nlp)
     return DetectorPipe(nlp, name, {**_settings(locals(), _MATCHER), "detectors": ["rules"]}, _MATCHER, scorer)
 
 
@@ -90,6 +100,7 @@ def make_ner(
 ) -> Any:
     from spacy_pii.pipeline.component import DetectorPipe
 
+    scorer = _attach(scorer, nlp)
     return DetectorPipe(nlp, name, {**_settings(locals(), _NER), "detectors": ["model"]}, _NER, scorer)
 
 
@@ -120,7 +131,7 @@ def make_surrogate(
 ) -> Any:
     from spacy_pii.pipeline.surrogate import SurrogatePipe
 
-    return SurrogatePipe(nlp, name, _settings(locals(), _SURROGATE), _SURROGATE, scorer)
+    return SurrogatePipe(nlp, name, _settings(locals(), _SURROGATE), _SURROGATE, _attach(scorer, nlp))
 
 
 @Language.factory(
@@ -143,4 +154,4 @@ def make_scoring(
 ) -> Any:
     from spacy_pii.pipeline.scoring import ScoringPipe
 
-    return ScoringPipe(nlp, name, spans_key, label_map, scorer)
+    return ScoringPipe(nlp, name, spans_key, label_map, _attach(scorer, nlp))

@@ -1,10 +1,11 @@
 """``spacy_pii.scorer.v1``: scores that show prevalence, for ``spacy evaluate`` and ``spacy train``."""
 
-import inspect
+import sys
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
@@ -32,29 +33,31 @@ def _findings(doc: Doc) -> list[Stretch]:
     return [(finding.start_char, finding.end_char, finding.label) for finding in state.findings(doc)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PiiScorer:
+    """spaCy tells a scorer nothing about its pipeline, so our factories set `nlp`."""
+
     beta: float
     exclusions: bool
+    nlp: Language | None = None
 
     def __call__(
         self, examples: Iterable[Example], *, gold: Reader = state.gold, found: Reader = _findings, **_: Any
     ) -> dict[str, Any]:
-        scoring = _caller("spacy.scorer", "score") or {}
-        nlp = getattr(scoring.get("self"), "nlp", None)
-        speaks = nlp is None or _speaker(nlp) in (None, scoring.get("name"))
-        if not speaks and not scoring.get("per_component"):
-            return {}
+        scorers, reporting = _scorers(self.nlp) if self.nlp else ([], None)
+        if reporting and self in scorers[scorers.index(reporting) + 1 :]:
+            return {}  # spaCy would overwrite the scores of pii_scorer with these
 
         examples = list(examples)
         scores = summarise(self._count(examples, gold, found), self.beta)
-        if _caller("spacy.training.loop", "evaluate") is not None:
+        if _is_training(self.nlp):
             # spaCy drops a score's weight for good once it is None, as MCC is while the model marks nothing.
             return {name: 0.0 if value is None else value for name, value in scores.items()}
-        if nlp is not None and speaks:
-            _warn_of_lost_inputs(nlp, examples)
+        if reporting in (self, None):
+            if self.nlp:
+                _warn_of_lost_inputs(self.nlp, examples)
             # `spacy evaluate` prints only the scores that it knows by name.
-            if not (_caller("spacy.cli.evaluate", "evaluate") or {}).get("silent", True):
+            if _is_running("evaluate") or _is_running("benchmark", "accuracy"):
                 print(f"\n{score_table(scores)}")
         return scores
 
@@ -70,20 +73,24 @@ class PiiScorer:
         return total
 
 
-def _caller(module: str, function: str) -> dict[str, Any] | None:
-    """The variables of one of spaCy's functions, if it is what called us. spaCy tells a scorer nothing itself."""
-    frame = inspect.currentframe()
-    while frame is not None:
-        if frame.f_globals.get("__name__") == module and frame.f_code.co_name == function:
-            return dict(frame.f_locals)
-        frame = frame.f_back
-    return None
+def _is_running(*command: str) -> bool:
+    """Return whether this process is the given command of ``spacy`` or ``python -m spacy``."""
+    program = Path(sys.argv[0])
+    name = program.parent.name if program.name == "__main__.py" else program.stem
+    return name == "spacy" and tuple(sys.argv[1 : len(command) + 1]) == command
 
 
-def _speaker(nlp: Language) -> str | None:
-    """The one component whose scores stand: the last ``pii_scorer``, else the last with this scorer."""
-    names = [name for name, pipe in nlp.pipeline if isinstance(getattr(pipe, "scorer", None), PiiScorer)]
-    return max(reversed(names), key=lambda name: nlp.get_pipe_meta(name).factory == "pii_scorer", default=None)
+def _is_training(nlp: Language | None) -> bool:
+    """Return whether this is ``spacy train``, or Python code that has called ``nlp.update`` on the pipeline."""
+    return _is_running("train") or any(getattr(pipe, "was_updated", False) for _, pipe in (nlp.pipeline if nlp else ()))
+
+
+def _scorers(nlp: Language) -> tuple[list[PiiScorer], PiiScorer | None]:
+    """Return the pipeline's scorers in order, and the one to report: the last ``pii_scorer``'s, else the last."""
+    ours = {name: s for name, pipe in nlp.pipeline if isinstance(s := getattr(pipe, "scorer", None), PiiScorer)}
+    preferred = [scorer for name, scorer in ours.items() if nlp.get_pipe_meta(name).factory == "pii_scorer"]
+    scorers = list(ours.values())
+    return scorers, next(reversed(preferred or scorers), None)
 
 
 def _warn_of_lost_inputs(nlp: Language, examples: Sequence[Example]) -> None:

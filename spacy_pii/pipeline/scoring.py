@@ -60,6 +60,10 @@ class ScoringPipe:
     def __call__(self, doc: Doc) -> Doc:
         return doc
 
+    def update(self, examples: Iterable[Example], **_: Any) -> None:
+        """Learn nothing, but let the scorer know that the pipeline is being trained."""
+        self.was_updated = True
+
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         places = self._places()
         return self.scorer(examples, gold=lambda doc: self._gold(doc, places), found=self._found, **kwargs)

@@ -104,6 +104,7 @@ class Tagger(TrainablePipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
+        self.was_updated = True  # tells the scorer that the pipeline is being trained
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         windows, tags, unscoped = self._targets(examples)

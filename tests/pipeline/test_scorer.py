@@ -53,21 +53,42 @@ def test_a_lone_surrogate_pipe_is_scored_in_silence(capsys):
 
 
 def test_undefined_is_none_except_in_training(capsys):
-    nlp, gold = pipeline("pii_matcher"), Labelled("1", "Ann left", (Mark(0, 3, "PERSON"),))
+    nlp, gold = pipeline("pii_matcher", "pii_scorer"), Labelled("1", "Ann left", (Mark(0, 3, "PERSON"),))
     scores = nlp.evaluate(examples(nlp, gold))
     assert (scores["pii_mcc"], scores["pii_undefined"]["pii_mcc"]) == (None, "nothing was marked")
+    nlp.update(examples(nlp))
     golds = iter([gold, GOLD])
     step = create_evaluation_callback(nlp, lambda nlp: examples(nlp, next(golds)), {"pii_mcc": 1.0})
     assert [step()[0], step()[0]] == pytest.approx([0, 0.5345], abs=1e-4)
     assert capsys.readouterr().out == ""
 
 
-def test_pii_scorer_speaks_for_the_pipeline_wherever_it_stands():
+@pytest.mark.parametrize(
+    ("argv", "mcc", "tables"),
+    [
+        ("bin/spacy train config.cfg", 0.0, 0),
+        ("lib/spacy/__main__.py train config.cfg", 0.0, 0),
+        ("Scripts/spacy.exe evaluate nlp gold.spacy", None, 1),
+        ("bin/spacy benchmark accuracy nlp gold.spacy", None, 1),
+        ("bin/spacy-pii evaluate gold.spacy", None, 0),
+        ("spacy/mine.py train", None, 0),
+    ],
+)
+def test_only_spacys_own_commands_change_what_is_reported(argv, mcc, tables, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", argv.split())
+    nlp = pipeline("pii_matcher", ("pii_surrogate", RULES))
+    scores = nlp.evaluate(examples(nlp, Labelled("1", "Ann left", (Mark(0, 3, "PERSON"),))))
+    assert (scores["pii_mcc"], capsys.readouterr().out.count("PII scores")) == (mcc, tables)
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_the_scores_of_pii_scorer_are_reported_wherever_it_is(first):
     scorer = {"@scorers": "spacy_pii.scorer.v1", "exclusions": True, "beta": 1}
-    nlp = pipeline(("pii_scorer", {"scorer": scorer}), "pii_matcher")
+    nlp = pipeline("pii_matcher")
+    nlp.add_pipe("pii_scorer", config={"scorer": scorer}, before=0 if first else None)
     scores = nlp.evaluate(examples(nlp))
     assert (scores["pii_r"], scores["pii_fbeta"]) == (3 / 5, scores["pii_f"])
-    assert nlp.evaluate(examples(nlp), per_component=True)["pii_matcher"]["pii_r"] == 3 / 6
+    assert nlp.evaluate(examples(nlp), per_component=True)["pii_matcher"].get("pii_r") == (None if first else 3 / 6)
 
 
 @pytest.mark.parametrize("ruler", [("entity_ruler", {}), ("span_ruler", {"spans_key": "sc"})])
