@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from doc_tables import PAGE, markdown, publish
+from readme import README, figures, rate
 
 from spacy_pii.gold.labelled import Mark
 from spacy_pii.gold.reading import read_gold
@@ -137,11 +138,6 @@ def score_table(results: Results, data: Path) -> str:
     return markdown(header, rows, 2) + "\n\nPairs are ours / Presidio's. † Our model saw the set's `train` part."
 
 
-def rate(measured: Results, step: str) -> float:
-    sets = measured["sets"].values()
-    return sum(one["words"] for one in sets) / sum(one["seconds"][step] for one in sets)
-
-
 def cost_table(results: Results) -> str:
     rows = []
     for lang, systems in results.items():
@@ -202,12 +198,19 @@ def main() -> None:
                 raise SystemExit(f"Presidio's stored scores are not for this {name}. Run the whole comparison.")
 
     publish("scores", score_table(results, arguments.data), page)
-    if not arguments.only_ours:  # speeds compare only within one run
-        if arguments.results or not is_trial:
-            store.write_text(json.dumps({"format": FORMAT, "results": results}, indent=1) + "\n", encoding="utf-8")
+    if arguments.only_ours:  # speeds compare only within one run, so the stored ones stay
+        for lang, systems in results.items():
+            for name, measured in systems["ours"]["sets"].items():
+                stored["results"][lang]["ours"]["sets"][name]["scores"] = measured["scores"]
+        results = stored["results"]
+    else:
         publish("costs", cost_table(results), page)
         if "en" in results:
             publish("english", english_table(results["en"]), page)
+    if not is_trial or (arguments.results and not arguments.only_ours):
+        store.write_text(json.dumps({"format": FORMAT, "results": results}, indent=1) + "\n", encoding="utf-8")
+    if not is_trial and store == RESULTS:
+        publish("figures", figures(results), README)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The examples in the README and in docs/ run, and print what they say."""
 
+import json
 import os
 import re
 import shutil
@@ -38,3 +39,17 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readmes_figures_are_the_benchmarks(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    from readme import ROWS, figures
+
+    results = json.loads((ROOT / "benchmarks" / "comparison.json").read_bytes())["results"]
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert f"<!-- figures -->\n\n{figures(results)}\n\n<!-- /figures -->" in readme, "Run benchmarks/readme.py."
+    # The full table has the same scores, and knows from the data which sets get a †.
+    full = (ROOT / "docs" / "benchmarks.md").read_text("utf-8")
+    rows = re.findall(r"\((`\w+`(?: †)?)\) \| ([\d.]+) \| ([\d.]+) \|", readme)
+    assert len(rows) == len(ROWS)
+    assert set(rows) <= set(re.findall(r"^\| (`\w+`(?: †)?) \| \w+ \| ([\d.]+) [^|]*\| ([\d.]+) ", full, re.MULTILINE))
