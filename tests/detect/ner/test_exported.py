@@ -14,7 +14,7 @@ from spacy_pii.detect.ner.exported import BUNDLED, FILES, ExportedModel
 from spacy_pii.detect.ner.windows import WINDOW
 
 MODEL = ExportedModel()
-#: The cases that the bundled model gets wrong. Both are false positives.
+#: The cases that may fail, by id. Any other failure is a regression.
 KNOWN_FAILURES = {}
 CASES = [json.loads(line) for line in (Path(__file__).parents[2] / "data/cases.jsonl").read_text("utf-8").splitlines()]
 
