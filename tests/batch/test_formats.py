@@ -147,3 +147,10 @@ def test_a_language_narrows_the_code_pages(cli):
     files = {"a.txt": "Cauã Cunha".encode("cp1252")}
     assert cli("anonymize a.txt --lang es --report r.json", files).status == 0
     assert json.loads(Path("r.json").read_text())["files"][0]["encoding"] == "cp1252"
+
+
+def test_a_surrogate_that_lost_its_accent_is_restored(cli, surrogate):
+    assert surrogate("Anna Brandt", "PERSON", lang="de").endswith("Kühnert")
+    table = "full name,note\nAnna Brandt,ваша запись к врачу перенесена на пятницу\n".encode("cp1251")
+    new = cli("anonymize a.csv --locale de --vault v.db", {"a.csv": table}).raw
+    assert b"Kuhnert" in new and cli("restore b.csv --vault v.db", {"b.csv": new}, detectors=None).raw == table
