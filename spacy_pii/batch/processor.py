@@ -111,7 +111,9 @@ class Processor:
         if not self._job.replaces:
             place = {"place": piece.place} if piece.place else {}
             return Outcome(spans=[place | _span(finding.moved(piece.offset)) for finding in found])
-        edits = self._records.replace_texts([piece.text], [found], self._given, self._earlier_parts)
+        edits = self._records.replace_texts(
+            [piece.text], [found], self._given, self._earlier_parts, is_running_text=True
+        )
         tally.count_known(*self._given.survivors([apply_edits(piece.text, *edits)]))
         return Outcome(edits)
 

@@ -6,14 +6,13 @@ from dataclasses import replace
 from functools import lru_cache
 
 from spacy_pii.cells import Cell, FieldPath, keys_of, name_of
-from spacy_pii.detect.detector import Detector
+from spacy_pii.detect.detector import Detector, Known
 from spacy_pii.detect.fields import headers
 from spacy_pii.detect.fields.context import Context
 from spacy_pii.detect.fields.date_parts import Part
 from spacy_pii.detect.fields.field import Field
 from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.findings import Finding, is_prediction, merge
-from spacy_pii.lang import parse_lang
 
 _CACHED_LENGTH = 200
 _WORD_BEFORE = re.compile(r"([^\W\d_]+)\W{0,3}\Z")
@@ -26,7 +25,7 @@ class CellDetector:
     def __init__(self, detector: Detector, fields: Fields) -> None:
         self._detector, self._fields = detector, fields
         # Keys, and the values of most columns, recur in every record.
-        self._cached = lru_cache(maxsize=4096)(lambda field, lang: detector.detect_field(field, lang, {}))
+        self._cached = lru_cache(maxsize=4096)(lambda field, lang: self._detect(field, lang, {}))
 
     def examine(
         self, cells: Sequence[Cell], context: Context, keyed: Mapping[Cell, Cell], parts: Mapping[Cell, Part]
@@ -117,10 +116,12 @@ class CellDetector:
     def _find(self, field: Field, context: Context) -> list[Finding]:
         if not any(map(str.isalnum, field.text)):
             return []
-        lang = parse_lang(context.lang) if context.lang else self._detector.settings.default_lang
         if (known := context.known_in(field.text)) or len(field.text) > _CACHED_LENGTH:
-            return self._detector.detect_field(field, lang, known)
-        return self._cached(field, lang)
+            return self._detect(field, context.lang, known)
+        return self._cached(field, context.lang)
+
+    def _detect(self, field: Field, lang: str | None, known: Known) -> list[Finding]:
+        return self._detector.detect_field(field, self._detector.language(field.text, lang), known)
 
     def _with_id(self, text: str, found: list[Finding], context: Context) -> list[Finding]:
         """Make each mention of the subject's id a finding by itself, so that it becomes what its column becomes."""

@@ -14,15 +14,17 @@ from spacy_pii.detect.weekdays import with_weekdays
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.findings import Finding, cut, lies_in, merge, paint
 from spacy_pii.labels import CLASSES, ON_REQUEST, check_labels
-from spacy_pii.lang import Lang
+from spacy_pii.lang import DEFAULT_LANG, Lang, parse_lang
+from spacy_pii.lang.guessing import guess_lang
 from spacy_pii.settings import Settings
 from spacy_pii.settings.lists import Values, by_label
 from spacy_pii.text.folding import Folded, fold
 from spacy_pii.text.terms import Terms
+from spacy_pii.text.words import VOWEL_SIGNS
 
 Known = Mapping[str, Sequence[str]]
 
-_NAME_WORD = re.compile(r"[^\W\d_]{2,}")
+_NAME_WORD = re.compile(rf"[^\W\d_](?:[^\W\d_]|[{VOWEL_SIGNS}])+")
 
 
 class Detector:
@@ -61,6 +63,13 @@ class Detector:
         values = by_label(known, "known")
         check_labels(values, self.possible_labels.union(CLASSES, elsewhere), "known")
         return values
+
+    def language(self, text: str, given: str | None = None) -> Lang:
+        """Return the language in which to read a text: the given one, else that of the settings, else a guess."""
+        if stated := self.settings.lang if given is None else parse_lang(given):
+            return stated
+        guess, locale = guess_lang(text) or DEFAULT_LANG, self.settings.locale
+        return locale if isinstance(locale, Lang) and locale.code == guess.code != DEFAULT_LANG.code else guess
 
     def detect(self, text: str, lang: Lang, known: Known) -> list[Finding]:
         """Return the findings, sorted and not overlapping."""
@@ -169,4 +178,4 @@ def _with_name_parts(known: Known) -> Iterator[tuple[str, str]]:
                 yield value, label
             if label == "PERSON":
                 words = _NAME_WORD.findall(fold(value).text)
-                yield from ((word, label) for word in words if word[0].isupper() or value.islower())
+                yield from ((word, label) for word in words if not word[0].islower() or value.islower())

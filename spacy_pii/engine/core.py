@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from spacy_pii.detect.detector import Detector
+from spacy_pii.engine.languages import LanguageChooser
 from spacy_pii.engine.replacer import Replacer
 from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding, merge
 from spacy_pii.keys import Key, resolve_key
-from spacy_pii.lang import Lang, parse_lang
+from spacy_pii.lang import Languages
 from spacy_pii.restoring.result import Result
 from spacy_pii.settings import Settings
 from spacy_pii.settings.lists import Values, by_label
@@ -36,6 +37,7 @@ class Engine:
         others, rules = upstream or Upstream(() if settings.detectors else None, ())
         labels = None if others is None else self.detector.possible_labels.union(others)
         self._replacer = Replacer(settings, self.key, rules=[*rules, *settings.rules], labels=labels)
+        self.languages = LanguageChooser(self.detector)
         self._must_warn = warn
 
     @property
@@ -46,7 +48,7 @@ class Engine:
     def detect(self, text: str, *, lang: str | None = None, known: Values | None = None) -> list[Finding]:
         """The findings, sorted and not overlapping."""
         self.detector.check()
-        return self.detector.detect(text, self._language(lang), self.detector.known(known))
+        return self.detector.detect(text, self.detector.language(text, lang), self.detector.known(known))
 
     def replace(
         self,
@@ -60,21 +62,22 @@ class Engine:
         earlier: Any = None,
     ) -> Result:
         """Replace exactly these findings, which may come from anywhere, in any order, and overlap."""
+        languages = self.languages.choose(text, lang)
+        return self.replace_in(languages, text, findings, subject=subject, tenant=tenant, known=known, earlier=earlier)
+
+    def replace_in(
+        self, languages: Languages, text: str, findings: Iterable[Finding], *, known: Values | None, **inputs: Any
+    ) -> Result:
+        """As `replace`, with the languages chosen already."""
         findings = list(findings)
         if not all(isinstance(f, Finding) and 0 <= f.start_char < f.end_char <= len(text) for f in findings):
             raise InputError("Each finding must be a Finding that lies inside the text and is not empty.")
         if self._must_warn:  # detecting needs no key
             self._must_warn = False
             warn_if_random(self.key)
-        return self._replacer.apply(
-            text,
-            merge(findings),
-            lang=self._language(lang),
-            subject=subject,
-            tenant=tenant,
-            known=by_label(known, "known"),
-            earlier=earlier,
-        )
+        if findings and self.settings.modes["default"] == "surrogate":
+            self.languages.warn_of_other_language(text, languages)
+        return self._replacer.apply(text, merge(findings), languages, known=by_label(known, "known"), **inputs)
 
     def anonymize(
         self,
@@ -87,12 +90,9 @@ class Engine:
         earlier: Any = None,
     ) -> Result:
         """`detect`, then `replace`. `earlier` holds the results of a conversation's earlier turns."""
-        known = by_label(known, "known")
-        findings = self.detect(text, lang=lang, known=known)
-        return self.replace(text, findings, lang=lang, subject=subject, tenant=tenant, known=known, earlier=earlier)
-
-    def _language(self, lang: str | None) -> Lang:
-        return self.settings.default_lang if lang is None else parse_lang(lang)
+        known, languages = by_label(known, "known"), self.languages.choose(text, lang)
+        findings = self.detect(text, lang=str(languages.read), known=known)
+        return self.replace_in(languages, text, findings, subject=subject, tenant=tenant, known=known, earlier=earlier)
 
 
 def warn_if_random(key: Key) -> None:
@@ -100,5 +100,5 @@ def warn_if_random(key: Key) -> None:
         warnings.warn(
             "No key is set, so surrogates come from a random key and differ in each run. "
             "Make one with `spacy-pii keygen`, and set SPACY_PII_KEY.",
-            stacklevel=3,
+            stacklevel=4,
         )

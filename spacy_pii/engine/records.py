@@ -61,7 +61,13 @@ class Records:
         return _keep_names_apart(record.cells, {cell: inside for (cell, _), inside in zip(hits, edits, strict=True)})
 
     def replace_texts(
-        self, texts: list[str], found: list[list[Finding]], context: Context, earlier: Any = None
+        self,
+        texts: list[str],
+        found: list[list[Finding]],
+        context: Context,
+        earlier: Any = None,
+        *,
+        is_running_text: bool = False,
     ) -> list[list[Edit]]:
         """Replace the findings of several texts as one document's, so that two names in a row never merge."""
         if not any(found) and earlier is None:
@@ -70,10 +76,12 @@ class Records:
         for text in texts:
             offsets.append(offsets[-1] + len(text) + 1)
         moved = [f.moved(offset) for offset, findings in zip(offsets, found, strict=False) for f in findings]
-        result = self._engine.replace(
+        # A guess for each row would read one column's dates in two orders, so only running text is guessed at.
+        languages = self._engine.languages.choose(texts[0] if is_running_text else "", context.lang)
+        result = self._engine.replace_in(
+            languages,
             "\n".join(texts),
             moved,
-            lang=context.lang,
             subject=context.subject,
             tenant=self._tenant,
             known=context.known,

@@ -3,12 +3,13 @@
 import warnings
 from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 from spacy_pii.engine.conversation import Conversation, spellings
 from spacy_pii.findings import Finding, cut, splice
 from spacy_pii.keys import Key
-from spacy_pii.lang import DEFAULT_LANG, Lang, parse_lang
+from spacy_pii.lang import DEFAULT_LANG, Lang, Languages, parse_lang
 from spacy_pii.policy import Chooser, modes
 from spacy_pii.policy.keeping import Surroundings
 from spacy_pii.restoring.entries import entries_of
@@ -16,6 +17,7 @@ from spacy_pii.restoring.result import Result, Trail, as_results
 from spacy_pii.settings import Settings
 from spacy_pii.settings.rule import Rule
 from spacy_pii.surrogates import Assignment, Context, Standing, make_surrogates
+from spacy_pii.surrogates.providers import check_provider
 from spacy_pii.vault.store import Partition, Vault, checked_id
 
 
@@ -27,15 +29,16 @@ class Replacer:
         self._settings, self._key = settings, key
         self._chooser = Chooser(settings, labels)
         self._providers = {rule.label: rule.faker for rule in rules if rule.faker}
-        self._context(DEFAULT_LANG, None, None, {})  # a wrong provider fails now, and not at the first text
+        for label, method in self._providers.items():  # a wrong one fails now, and not at the first text
+            check_provider(label, method, settings.locale if isinstance(settings.locale, Lang) else DEFAULT_LANG)
         self.vault = Vault(settings.vault, key=key, create=True, scheme=settings.scheme) if settings.vault else None
 
     def apply(
         self,
         text: str,
         findings: Sequence[Finding],
+        languages: Languages,
         *,
-        lang: Lang,
         subject: str | int | None,
         tenant: str | int | None,
         known: Mapping[str, Sequence[str]],
@@ -45,7 +48,7 @@ class Replacer:
         subject, tenant = checked_id(subject, "subject"), checked_id(tenant, "tenant")
         past = earlier if isinstance(earlier, Conversation) else Conversation(as_results(earlier), tenant)
         repeated, echoes = past.find_earlier_surrogates(text, findings, known)
-        context = self._context(lang, subject, tenant, known)
+        context = self._context(languages, subject, tenant, known)
         if self._chooser.uses_tags:
             past.tags.reserve(text)
         replacements: list[str] = []
@@ -62,12 +65,12 @@ class Replacer:
                 contradicting += count
                 if stored is not None:
                     stored.record(made, ())
-            trail = Trail(str(lang), tenant, assignments, echoes, repeated)
+            trail = Trail(str(languages.read), tenant, assignments, echoes, repeated)
             result = Result(*splice(text, findings, replacements), text, trail)
             if stored is not None:
                 stored.record((), entries_of(result, kept=False))
         if contradicting:
-            warnings.warn(DateOrderWarning(contradicting, str(lang)), stacklevel=4)
+            warnings.warn(DateOrderWarning(contradicting, str(languages.read)), stacklevel=4)
         return result
 
     def _replace(
@@ -92,7 +95,7 @@ class Replacer:
                 avoided.update(spellings(value))
         wanted = [finding for finding, done in zip(findings, new, strict=True) if done is None]
         if (known := past.with_names(context.known, text, wanted)) is not context.known:
-            context = self._context(context.lang, context.subject, context.tenant, known)
+            context = replace(context, known=known)
         assigned: Any = AssignedSurrogates(past, stored, avoided)
         standing = Standing(assigned, assigned) if avoided or past.seen or stored is not None else None
         capped = self._chooser.capped(around)
@@ -128,10 +131,11 @@ class Replacer:
         return modes.mask(value)
 
     def _context(
-        self, lang: Lang, subject: str | None, tenant: str | None, known: Mapping[str, Sequence[str]]
+        self, languages: Languages, subject: str | None, tenant: str | None, known: Mapping[str, Sequence[str]]
     ) -> Context:
-        locale, shift = self._settings.locale or lang, self._settings.shift_range
-        return Context(self._key, lang, locale, tenant, subject, known, self._providers, shift)
+        read, stated, locale = languages
+        shift = self._settings.shift_range
+        return Context(self._key, read, locale, tenant, subject, known, self._providers, shift, stated)
 
 
 class AssignedSurrogates:

@@ -55,7 +55,7 @@ def run_detector(
     found, swept = [], {level: dict[int, Marks]() for level in sorted({*THRESHOLDS, threshold}) if sample}
     for position, document in enumerate(documents):
         try:
-            lang = parse_lang(document.lang) if document.lang else settings.default_lang
+            lang = detector.language(document.text, document.lang or None)
             known = detector.known(document.known)
         except SettingError as error:
             raise InputError(f"{document.place}: {error}") from None

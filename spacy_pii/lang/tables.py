@@ -11,7 +11,8 @@ SHARED = "shared"
 @cache
 def tables(code: str = SHARED) -> dict[str, Any]:
     """Return the frozen tables of a language, or those that all share."""
-    return {**read_file(code, "tables.json"), **read_file(code, "pools.toml")}
+    built, written = read_file(code, "tables.json"), read_file(code, "pools.toml")
+    return {**built, **written, "more_months": [*built.get("more_months", ()), *written.get("more_months", ())]}
 
 
 @cache

@@ -1,4 +1,7 @@
-"""What became of each word of a document. A word is a run of letters and digits."""
+"""What became of each word of a document.
+
+A word is a run of letters and digits with their vowel signs, or one Chinese or Japanese character.
+"""
 
 import re
 from array import array
@@ -12,7 +15,9 @@ from spacy_pii.labels import IGNORE
 #: Start, end and label.
 Stretch = tuple[int, int, str]
 
-WORD = re.compile(r"[^\W_]+")
+_UNSPACED = "\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff"  # kana and Han
+_VOWEL_SIGNS = "\u064b-\u065f\u0900-\u0903\u093a-\u094f\u0951-\u0957\u0962\u0963"  # Arabic and Devanagari
+WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+|[{_VOWEL_SIGNS}])+")
 # The public sets disagree on whether these words belong to a name or an age. MS and PR in capitals are states.
 _HONORIFICS = frozenset("mr mrs ms miss dr dra prof sr sra herr herrn frau mme mlle pr".split())  # noqa: SIM905
 _AGE_UNIT = re.compile(r"(?:year|month|año|día|semana|an)s?|old|mes|meses|de|edad|vida|mois|j[aä]hr\w*", re.IGNORECASE)

@@ -86,7 +86,12 @@ class DetectorPipe(Pipe):
         return ()
 
     def _lang(self, doc: Doc) -> Lang:
-        return parse_lang(doc._.pii_lang or self._settings["lang"] or self._pipeline_lang)
+        return self.detector.language(doc.text, self._stated_lang(doc))
+
+    def _stated_lang(self, doc: Doc) -> str | None:
+        """The multi-language pipeline ``xx`` states none, so the language of each Doc is guessed."""
+        own = None if self._pipeline_lang == "xx" else self._pipeline_lang
+        return doc._.pii_lang or self._settings["lang"] or own
 
     def _store(
         self, doc: Doc, found: list[Finding], merged: list[Finding], labels: Iterable[str], text: str | None = None

@@ -58,7 +58,9 @@ def load(lang: str = "en", *, key: str | None = None, **settings: Any) -> Langua
     ['DATE']
     """
     language = parse_lang(lang)
-    nlp = spacy.blank(language.code, config={"nlp": {"tokenizer": {"@tokenizers": "spacy_pii.Tokenizer.v1"}}})
+    # spaCy's tokenizers for Chinese, Japanese and Korean are of another kind, and two need further packages.
+    code = "xx" if language.code in ("zh", "ja", "ko") else language.code
+    nlp = spacy.blank(code, config={"nlp": {"tokenizer": {"@tokenizers": "spacy_pii.Tokenizer.v1"}}})
     nlp.max_length = sys.maxsize  # the limit guards a parser's memory, and there is no parser
     valid = nlp.get_factory_meta("pii_surrogate").default_config or {}
     if unknown := sorted(set(settings) - set(valid)):

@@ -63,7 +63,7 @@ class SurrogatePipe(DetectorPipe):
         result = self._engine.replace(
             text,
             resolve(text, found),
-            lang=str(lang),
+            lang=self._stated_lang(doc),
             subject=doc._.pii_subject,
             tenant=doc._.pii_tenant,
             known=known,

@@ -13,8 +13,8 @@ from spacy_pii.policy.modes import CODES, identity
 from spacy_pii.restoring.result import Result
 from spacy_pii.surrogates import Assignment
 from spacy_pii.text.escapes import plain
-from spacy_pii.text.words import WORD, normalise
-from spacy_pii.vault.entries import TOKEN, Entry, words_of
+from spacy_pii.text.words import SYLLABLE, TOKEN, WORD, normalise
+from spacy_pii.vault.entries import Entry, words_of
 
 #: With this many letters and digits, a surrogate is no coincidence.
 DISTINCT = 7
@@ -122,6 +122,8 @@ def needs_context_to_restore(label: str, text: str, symbols: str) -> bool:
         return len(TOKEN.findall(text)) < 2
     if label == "MONEY":
         return text.isdecimal() and len(text) < 5
+    if label in _PART_LABELS.values() and SYLLABLE.match(text):
+        return len(text) < 2
     if label == "PERSON":
         return all(len(word) == 1 for word in TOKEN.findall(text)) and len(symbols) < 3
     return len(symbols) < 3 + (label != "ORG" or not symbols.isalpha()) or (text.isdecimal() and len(text) < 5)
@@ -129,6 +131,8 @@ def needs_context_to_restore(label: str, text: str, symbols: str) -> bool:
 
 def _is_whole(label: str, text: str) -> bool:
     if label == "PERSON":
+        if SYLLABLE.match(text):
+            return len(text) > 2
         generic = words("titles", "particles", "suffixes")
         return sum(len(word) > 1 and normalise(word) not in generic for word in re.findall(WORD, text)) > 1
     # A handle of one word is a surname in small letters.
@@ -153,7 +157,8 @@ def _parts(result: Result, written: Iterable[str]) -> Iterator[Entry]:
     shown = " ".join(written)
     shown_words, lang = set(shown.split()), parse_lang(result._trail.lang)
     for made in result._trail.assignments:
-        if not (label := _PART_LABELS.get(made.slot.partition(":")[0])) or len(made.surrogate) < 3:
+        least = 2 if SYLLABLE.match(made.surrogate) else 3
+        if not (label := _PART_LABELS.get(made.slot.partition(":")[0])) or len(made.surrogate) < least:
             continue
         its = words_of(made.surrogate)
         if not shown_words.issuperset(its) and "".join(its) not in shown:

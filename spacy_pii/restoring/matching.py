@@ -8,8 +8,8 @@ from spacy_pii.policy.modes import CODES
 from spacy_pii.restoring.entries import DISTINCT, neighbours
 from spacy_pii.text.escapes import escape_like, plain
 from spacy_pii.text.folding import fold
-from spacy_pii.text.words import in_case_of, normalise
-from spacy_pii.vault.entries import TOKEN, Entry, Index
+from spacy_pii.text.words import SYLLABLE, TOKEN, in_case_of, normalise
+from spacy_pii.vault.entries import Entry, Index
 
 _YEARS = words("ages") - {"a", "and", "s", "m", "f", "de", "et", "an", "o", "y", "j", "early", "mid", "late"}
 
@@ -87,7 +87,7 @@ def _fit(entry: Entry, view: str, start: int, end: int, settled: int) -> tuple[i
         return None
     start, end = start - len(front) * has_front, end + len(back) * has_back
     before, after = view[max(0, start - 2) : start], view[end : end + 2]
-    touches = (view[start].isalnum() and before[-1:].isalnum()) or (view[end - 1].isalnum() and after[:1].isalnum())
+    touches = _is_one_word(before[-1:] + view[start]) or _is_one_word(view[end - 1] + after[:1])
     if touches and not (is_distinct and entry.label in ("DATE", "PHONE", "IBAN", "CARD")):
         return None
     # A short number may be a piece of a longer one. A hyphen beside a date or an amount makes a range.
@@ -97,6 +97,10 @@ def _fit(entry: Entry, view: str, start: int, end: int, settled: int) -> tuple[i
         if is_piece and (not is_distinct or entry.label == "MONEY"):
             return None
     return (start, end) if not entry.neighbours or _is_at_home(entry, neighbours(view, start, end)) else None
+
+
+def _is_one_word(pair: str) -> bool:
+    return len(pair) == 2 and pair.isalnum() and not SYLLABLE.search(pair)
 
 
 def _plain_gap(gap: str) -> str:

@@ -13,10 +13,12 @@ from spacy_pii.restoring.matching import scan
 from spacy_pii.restoring.quotes import Quotes
 from spacy_pii.restoring.result import as_results
 from spacy_pii.text.folding import fold
+from spacy_pii.text.words import SYLLABLES
 from spacy_pii.vault.entries import Index
 from spacy_pii.vault.store import Vault, checked_id
 
 _VISIBLE = re.compile(r"\S")
+_WORD_END = re.compile(rf"[\s{SYLLABLES}]")
 _CONTEXT = 40
 
 
@@ -97,14 +99,14 @@ class Restorer:
                 position, self._at_line_start = end, text[end - 1] == "\n"
         self._words += text[unquoted:position]
         self._line = text[position:]
-        if final or re.search(r"\s", chunk):
+        if final or _WORD_END.search(chunk):
             done.append(self._scan(final=final))
         return "".join(done)
 
     def _scan(self, *, final: bool) -> str:
         # The last word may go on in the next chunk.
-        unfinished = "" if final or self._words[-1:].isspace() else "".join(self._words.rsplit(maxsplit=1)[-1:])
-        text = self._words[: len(self._words) - len(unfinished)]
+        last_end = _WORD_END.search(self._words[::-1])
+        text = self._words if final else self._words[: len(self._words) - last_end.start()] if last_end else ""
         vault = self._vault if text.strip() else None
         with vault._partition(self._tenant, self._subject, write=False) if vault else nullcontext() as stored:
             indexes: list[Index] = [self._listed] if stored is None else [self._listed, stored]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError, model_validator
 
@@ -28,6 +28,10 @@ def _optional(parse: Callable[[Any], Any]) -> PlainValidator:
 
 def _lang(value: Any) -> Lang:
     return parse_lang(str(value))
+
+
+def _locale(value: Any) -> Lang | str:
+    return "auto" if str(value).strip().lower() == "auto" else _lang(value)
 
 
 def _key(value: Any) -> Key:
@@ -101,7 +105,7 @@ class Settings(BaseModel):
     labels: Annotated[tuple[str, ...] | None, _optional(_labels)] = None
     allow: Annotated[tuple[str, ...], PlainValidator(lambda value: tuple(strings(value, "allow")))] = ()
     deny: Annotated[dict[str, list[str]], PlainValidator(_deny)] = {}
-    locale: Annotated[Lang | None, _optional(_lang)] = None
+    locale: Annotated[Lang | Literal["auto"] | None, _optional(_locale)] = None
     mode: Annotated[dict[str, Any], PlainValidator(by_target)] = {}
     policy: Annotated[Policy, PlainValidator(read_policy)] = Policy()
     vault: Path | None = None
@@ -132,7 +136,7 @@ class Settings(BaseModel):
 
     @property
     def default_lang(self) -> Lang:
-        """The language of a text that names none."""
+        """The language of a text that names none, and that gives no guess."""
         return self.lang or DEFAULT_LANG
 
     @property

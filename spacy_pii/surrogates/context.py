@@ -26,6 +26,8 @@ class Context:
     known: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)
     providers: Mapping[str, str] = field(default_factory=dict)
     date_shift: tuple[int, ...] = DATE_SHIFT
+    #: The language that the user gave, or the default, where `lang` is only a guess.
+    stated_lang: Lang | None = None
 
     def __post_init__(self) -> None:
         for label, method in self.providers.items():

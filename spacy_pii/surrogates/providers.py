@@ -6,12 +6,12 @@ from functools import cache
 from typing import Any
 
 from spacy_pii.errors import SettingError
-from spacy_pii.lang import Lang
+from spacy_pii.lang import Lang, language
 
 # A Faker has one random state, so seeding and calling it must not be interleaved. A lock could be held across a fork.
 _local = threading.local()
 _SYNTAX = re.compile(r"""[\s"'`,;\\]+""")
-_NEAREST = {"sv_FI": "sv_SE"}
+_NEAREST = {"sv_FI": "sv_SE", "nb_NO": "no_NO", "ar_AE": "ar_AA", "ar_EG": "ar_AA"}
 
 
 def _faker(locale: Lang) -> Any:
@@ -25,10 +25,11 @@ def _faker(locale: Lang) -> Any:
 
 
 def provide(method: str, locale: Lang, seed: int) -> str:
-    """What the method gives for a seed: on one line, in Windows-1252, and without quotes or separators."""
+    """What the method gives for a seed: on one line, in the locale's code page, and without quotes or separators."""
     faker = _faker(locale)
     faker.seed_instance(seed)
-    value = str(getattr(faker, method)()).encode("cp1252", "ignore").decode("cp1252")
+    code_page = next(iter(language(locale.code).code_pages), "utf-8")
+    value = str(getattr(faker, method)()).encode(code_page, "ignore").decode(code_page)
     return _SYNTAX.sub(" ", value).lstrip("=+-@ ").rstrip()
 
 

@@ -75,6 +75,8 @@ def _calendar(name: str, code: str) -> dict[str, tuple[int, list[str], list[str]
                 found[normalise(word)] = month - 1, short if len(word) < 5 else long, None
             found |= {normalise(word): (i, short, None) for i, word in enumerate(short)}
         found |= {normalise(word): (i, long, short if word == short[i] else None) for i, word in enumerate(long)}
+        for series in data.get("more_months", ()) if name == "months" else ():  # other cases
+            found |= {normalise(word): (i, series, None) for i, word in enumerate(series) if word != long[i]}
         if name == "weekdays":
             definite = [word + data["weekday_ending"] for word in long] if "weekday_ending" in data else []
             found |= {normalise(word): (i, definite, None) for i, word in enumerate(definite)}
@@ -86,7 +88,8 @@ def _calendar(name: str, code: str) -> dict[str, tuple[int, list[str], list[str]
 def month_spellings(code: str) -> set[str]:
     """Return every way in which a language writes a month: in lower case, with and without accents."""
     data = tables(code)
-    written = {word.lower() for word in [*data["months"][0], *data["months"][1], *data.get("month_spellings", ())]}
+    lists = [*data["months"], *data.get("more_months", ()), data.get("month_spellings", ())]
+    written = {word.lower() for listed in lists for word in listed}
     return written | set(map(normalise, written))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 
+from spacy_pii.lang.folders import BASE_LANGUAGES
 from spacy_pii.lang.tables import tables
 from spacy_pii.text.words import normalise
 
@@ -18,7 +19,10 @@ def _spelled(code: str) -> tuple[str, dict[str, tuple[int, list[str]]]]:
         for number, word in enumerate(series):
             if word:
                 meanings[normalise(word)] = number, series
-                spellings |= {word, unicodedata.normalize("NFD", word).encode("ascii", "ignore").decode()}
+                bare = unicodedata.normalize("NFD", word).encode("ascii", "ignore").decode()
+                spellings |= {word, bare if len(bare) == len(word) or code in BASE_LANGUAGES else word}
+    if not spellings:  # the language has no table of them
+        return "(?!)", {}
     choices = "|".join(re.sub("[- ]", "[- ]", word) for word in sorted(spellings, key=lambda w: (-len(w), w)))
     # In some languages a number is one word with its hundreds and thousands, and with an age's unit.
     joined = tables(code).get("joined_numbers", {"after": (), "before": r"\b"})

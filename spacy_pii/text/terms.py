@@ -6,9 +6,8 @@ from functools import lru_cache
 
 from spacy_pii.errors import SettingError
 from spacy_pii.text.folding import Folded, fold
-from spacy_pii.text.words import normalise
+from spacy_pii.text.words import TOKEN, normalise
 
-_TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _GAP = re.compile(r"\s*\S?\S?\s*")  # what may stand between two words of a value
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _HAS_TWO_SPELLINGS = re.compile("[äöüøåÄÖÜØÅ]")
@@ -37,7 +36,7 @@ class Terms:
         respelled = []
         for value, label in values:
             plain = fold(value).text.strip()
-            if not _TOKEN.search(plain):
+            if not TOKEN.search(plain):
                 raise SettingError(f"A value in `{setting}` has no letter or digit.")
             self._add(plain, label, spelled_out=False)
             if forms and _HAS_TWO_SPELLINGS.search(plain):
@@ -46,7 +45,7 @@ class Terms:
             self._add(plain, label, spelled_out=True)
 
     def _add(self, plain: str, label: str, *, spelled_out: bool) -> None:
-        key, tokens = "", list(_TOKEN.finditer(plain))
+        key, tokens = "", list(TOKEN.finditer(plain))
         for token in tokens:
             known, key = len(key), _extend(key, token[0], spelled_out)
             self._prefixes.update(key[:n] for n in range(known + 1 if token[0].isdigit() else len(key), len(key) + 1))
@@ -58,7 +57,7 @@ class Terms:
     def find(self, plain: Folded) -> Iterator[tuple[int, int, str]]:
         """Each occurrence as whole words: its offsets in the original text, and its label."""
         text = plain.text
-        tokens = list(_TOKEN.finditer(text)) if self else []
+        tokens = list(TOKEN.finditer(text)) if self else []
         spellings = (False, True) if self._forms and _HAS_TWO_SPELLINGS.search(text) else (False,)
         for first, opening in enumerate(tokens):
             ends: dict[int, str] = {}

@@ -4,18 +4,25 @@ import re
 import unicodedata
 from functools import lru_cache
 
+#: Han, kana and Hangul. No space shows where a name ends in them, so each character is matched by itself.
+SYLLABLES = "\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
+#: Devanagari's vowels are marks, which Python does not count as letters.
+VOWEL_SIGNS = "\u0900-\u0903\u093a-\u093c\u093e-\u094f\u0951-\u0957\u0962\u0963"
 #: A word, with any apostrophes inside it.
-WORD = r"[^\W\d_]+(?:['´][^\W\d_]+)*"
-_NOT_ALNUM = re.compile(r"[\W_]+")
+WORD = rf"[^\W\d_]+(?:['´][^\W\d_]+|[{VOWEL_SIGNS}]+[^\W\d_]*)*"
+#: The unit in which listed values and surrogates are looked for: a run of letters or of digits, or one syllable.
+TOKEN = re.compile(rf"[^\W\d_{SYLLABLES}]+(?:[{VOWEL_SIGNS}]+[^\W\d_{SYLLABLES}]*)*|\d+|[{SYLLABLES}]")
+SYLLABLE = re.compile(f"[{SYLLABLES}]")
+_NOT_ALNUM = re.compile(rf"(?:[^\w{VOWEL_SIGNS}]|_)+")
 _MAX_CACHED = 40  # characters, so that the cache stays small
 _PLAIN = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"})
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _REACH = 72
 _CAMEL = re.compile(r"(?<=[a-zº])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_WORD = re.compile(r"[^\W_]+|#")
+_WORD = re.compile(rf"[^\W_{SYLLABLES}]+(?:[{VOWEL_SIGNS}]+[^\W_{SYLLABLES}]*)*|[#{SYLLABLES}]")
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 # Read backwards: the link to the value, which may hold a line break or end a key such as "phone2", then the words.
-_PHRASE = re.compile(r"""[ \t]*+(?:\n\r?)?[ \t"':=]*+(?:[0-9](?=[A-Za-z_]{3}))?([^0-9\n\r;!|]*)""")
+_PHRASE = re.compile(r"""[ \t]*+(?:\n\r?)?[ \t"':=]*+(?:[0-9](?=[A-Za-z_]{3}))?([^0-9\n\r;!|。।]*)""")
 # The dot after a short word or "Kundennr" marks an abbreviation.
 _SENTENCE_END = re.compile(r"(?s:.*)(?:[^\W\d_]{5}(?<![Nn]r)\.\s|\?\s(?=\D))")
 # SQL's "id IN (" links a key to its values as "id = " does.
@@ -68,11 +75,13 @@ def split(phrase: str) -> list[str]:
 
     >>> split("patientID"), split("N° de sécurité_sociale:")
     (['patient', 'id'], ['n', 'de', 'securite', 'sociale'])
+    >>> split("电话"), split("फ़ोन नंबर")[1]
+    (['电', '话'], 'नंबर')
     """
     if not phrase.islower():
         phrase = _CAMEL.sub(" ", phrase)
     if not phrase.isascii():
-        phrase = _ACCENTS.sub("", unicodedata.normalize("NFKD", phrase))
+        phrase = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", phrase)))
     return _WORD.findall(phrase.casefold())
 
 

@@ -1,12 +1,9 @@
 """A surrogate with its original, and the words by which it is looked up."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from spacy_pii.text.words import normalise
-
-TOKEN = re.compile(r"[^\W\d_]+|\d+")
+from spacy_pii.text.words import TOKEN, normalise
 
 
 class Entry(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from spacy_pii.detect.fields.header_words import header_words
 from spacy_pii.detect.rules.cues import cue_before
-from spacy_pii.detect.rules.national import NUMBERS
+from spacy_pii.detect.rules.national import is_national
 from spacy_pii.findings import Finding
 from spacy_pii.lang.vocabulary import ANY_LANG
 from spacy_pii.text.words import split
@@ -39,7 +39,6 @@ _BY_TOPIC = {
     "age": Meaning("AGE"),
     "birth": Meaning("DATE", "birth_date", sure=False),
     "date": Meaning("DATE", sure=False),
-    **{kind: Meaning("ID", kind) for kind in NUMBERS},
 }
 
 _CODE = r"(?=.*\d)(?!.*[^\W\d_]{3} [^\W\d_]{3})[\w #./-]{1,40}"
@@ -183,4 +182,6 @@ def _by_cue(words: list[str]) -> Meaning | None:
     found = cue_before(text, len(text), ANY_LANG)
     if found.gap:
         return None
+    if is_national(found.topic):
+        return Meaning("ID", found.topic)
     return Meaning("ID", "record") if found.topic == "noun" and found.numbered else _BY_TOPIC.get(found.topic)

@@ -1,7 +1,7 @@
 """Decide what a value is from the nearest cue before it."""
 
 from spacy_pii.detect.rules.hit import Cue
-from spacy_pii.detect.rules.national import NUMBERS
+from spacy_pii.detect.rules.national import national_numbers
 from spacy_pii.lang import Lang
 from spacy_pii.lang.vocabulary import PerLanguage, Vocabulary
 from spacy_pii.text.words import split, words_before
@@ -22,8 +22,8 @@ class _Cues:
         self.compound = vocabulary.pattern(r"(.{2,30}?)<<cues.number_endings>>")
         #: Cues and their topics under their last word, the longest first.
         self.index: dict[str, list[tuple[list[str], str]]] = {}
-        national = {kind: number.cues.split() for kind, number in NUMBERS.items()}
-        for topic, cues in (vocabulary.groups("cues.topics") | national).items():
+        national = [(kind, number.cues.split()) for kind, number in national_numbers(vocabulary)]
+        for topic, cues in [*vocabulary.groups("cues.topics").items(), *national]:
             for cue in map(split, cues):
                 self.index.setdefault(cue[-1], []).append((cue, topic))
         for listed in self.index.values():

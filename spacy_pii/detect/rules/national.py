@@ -4,11 +4,12 @@ import re
 from typing import NamedTuple
 
 from spacy_pii.detect.rules.hit import END, Hit, Spot
+from spacy_pii.lang.vocabulary import PerLanguage, Vocabulary
 from spacy_pii.text.numbers import stdnum_check
 
 
 class Number(NamedTuple):
-    """The cues of a number, spelled as in `vocabulary`, and a layout that gives it away without one."""
+    """The cues of a number, spelled as in ``language.toml``, and a layout that gives it away without one."""
 
     cues: str
     layout: str = ""
@@ -57,8 +58,26 @@ NUMBERS = {
         "btw-nummer btw-id btw-nr momsregistrering", r"(?:ATU|BE|DE|ES[A-Z]?|FR|NL|SE|FI|IT)\d{7,12}(?:B\d\d|[A-Z])?"
     ),
 }
-_LAYOUTS = {kind: re.compile(f"(?:{number.layout}){END}") for kind, number in NUMBERS.items() if number.layout}
-_ANY_LAYOUT = re.compile("|".join(layout.pattern for layout in _LAYOUTS.values()))
+
+
+def national_numbers(vocabulary: Vocabulary) -> list[tuple[str, Number]]:
+    """Return the numbers above, which count in any text, and those that some languages add for their own."""
+    own = [(kind, Number(**row)) for table in vocabulary.entries("national_numbers") for kind, row in table.items()]
+    return [*NUMBERS.items(), *own]
+
+
+def is_national(topic: str) -> bool:
+    """Whether a cue's topic is a national number, and so the name of a python-stdnum module."""
+    return "." in topic
+
+
+def _layouts(vocabulary: Vocabulary) -> tuple[re.Pattern[str], list[tuple[str, re.Pattern[str]]]]:
+    """One pattern for any layout, which most spots fail at once, and each layout with its kind."""
+    each = [(kind, re.compile(f"(?:{row.layout}){END}")) for kind, row in national_numbers(vocabulary) if row.layout]
+    return re.compile("|".join(layout.pattern for _, layout in each)), each
+
+
+_LAYOUTS = PerLanguage(_layouts)
 #: Layouts that need no check, by kind. python-stdnum has no module for those without one.
 _UNCHECKED = {
     "fr.nir": re.compile(rf"[12] \d\d [01]\d \d[\dAB] \d{{3}} \d{{3}}(?: \d\d)?{END}"),
@@ -76,8 +95,9 @@ def national_number(spot: Spot) -> Hit | None:
     for unchecked, layout in _UNCHECKED.items():
         if match := layout.match(spot.text, spot.start):
             return Hit(*match.span(), "ID", unchecked or "national_number", unchecked, 0.9)
-    if _ANY_LAYOUT.match(spot.text, spot.start):
-        for kind, layout in _LAYOUTS.items():
+    any_layout, layouts = _LAYOUTS[spot.lang]
+    if any_layout.match(spot.text, spot.start):
+        for kind, layout in layouts:
             if (match := layout.match(spot.text, spot.start)) and stdnum_check(kind)(match[0]):
                 # An NHS number is laid out like an American phone number, which is the likelier of the two.
                 weak = kind == "gb.nhs" and spot.lang.region != "GB"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from spacy_pii.detect.rules.cues import cue_before, owner_before
 from spacy_pii.detect.rules.hit import END, Cue, Hit, Spot
-from spacy_pii.detect.rules.national import NUMBERS
+from spacy_pii.detect.rules.national import is_national
 from spacy_pii.lang import Lang
 from spacy_pii.lang.vocabulary import patterns, word_sets
 from spacy_pii.text.numbers import stdnum_check
@@ -51,7 +51,7 @@ def record_number(spot: Spot) -> Hit | None:
 
 
 def _cued_value(text: str, start: int, first_digits: int, cue: Cue, lang: Lang) -> Hit | None:
-    named = cue.topic in NUMBERS or cue.topic in _DEVICES
+    named = is_national(cue.topic) or cue.topic in _DEVICES
     if not (named or cue.topic in ("record", "noun", "number")) or not (token := _TOKEN.match(text, first_digits)):
         return None
     end = token.end()
@@ -62,7 +62,7 @@ def _cued_value(text: str, start: int, first_digits: int, cue: Cue, lang: Lang) 
     value = text[start:end]
     if not _is_enough(value, cue, named):
         return None
-    if cue.topic in NUMBERS:
+    if is_national(cue.topic):
         valid = stdnum_check(cue.topic)(value)
         return Hit(start, end, "ID", cue.topic, cue.topic, 1.0 if valid else 0.93 if cue.gap == 0 else 0.7)
     if named:
@@ -105,9 +105,9 @@ def last_digits(spot: Spot) -> Hit | None:
         owner = owner_before(text, start, spot.lang)
     elif cut := _CUT_SHORT.search(text, max(0, start - 20), start):
         owner = cue_before(text, cut.start(), spot.lang)
-    elif owner.topic not in NUMBERS or not _LAST_FOUR.search(spot.before(48)):
+    elif not is_national(owner.topic) or not _LAST_FOUR.search(spot.before(48)):
         return None
-    if owner.gap or not (owner.topic in NUMBERS or owner.topic == "record"):
+    if owner.gap or not (is_national(owner.topic) or owner.topic == "record"):
         return None
     return Hit(start, start + 4, "ID", "last_digits", owner.topic, 0.85)
 

@@ -12,6 +12,7 @@ from spacy_pii.detect.rules.cues import cue_before
 from spacy_pii.detect.rules.custom import apply_rule
 from spacy_pii.detect.rules.harmless import NUMBER, harmless_end, word_start
 from spacy_pii.detect.rules.hit import Cue, Hit, Spot
+from spacy_pii.detect.rules.shapes import own_shapes
 from spacy_pii.findings import Finding
 from spacy_pii.lang import Lang
 from spacy_pii.lang.vocabulary import patterns
@@ -80,7 +81,8 @@ def scan(folded: Folded, lang: Lang, extra: Sequence[Rule] = ()) -> list[Finding
 
 def _built_in(folded: Folded, lang: Lang) -> Iterator[Hit]:
     parted = part_scripts(folded.text)
-    yield from _numbers(parted, lang)
+    yield from _numbers(parted, folded.text, lang)
+    yield from own_shapes(folded.text, lang)
     yield from network.emails(parted, lang)
     for rule in _OVER_TEXT:
         yield from rule(parted)
@@ -89,12 +91,15 @@ def _built_in(folded: Folded, lang: Lang) -> Iterator[Hit]:
         yield from rule(folded.text)
 
 
-def _numbers(text: str, lang: Lang) -> Iterator[Hit]:
-    """The best hit at each word with a digit. A hit's own digits are not tried again."""
+def _numbers(text: str, unparted: str, lang: Lang) -> Iterator[Hit]:
+    """The best hit at each word with a digit. A hit's own digits are not tried again.
+
+    Cues are read in the `unparted` text, where one may touch its value, as in Chinese.
+    """
     position, list_cue, next_in_list = 0, Cue(), -1
     while number := NUMBER.search(text, position):
         start = word_start(text, number.start(), position)
-        spot = Spot(text, start, lang, cue_before(text, start, lang))
+        spot = Spot(text, start, lang, cue_before(unparted, start, lang))
         skip_to = harmless_end(text, start, spot.cue, lang)
         hit = None if skip_to else _at_word(spot, number)
         if not (hit or skip_to) and start == next_in_list:
