@@ -1,4 +1,4 @@
-"""Build the JSON tables of spacy_pii/lang from Faker, Babel, pycountry, num2words and names.toml.
+"""Build the JSON tables of the six base languages in spacy_pii/lang from Faker, Babel, pycountry, num2words and names.toml.
 
 The tables in the package are scheme 1 and must never change, so this writes to a folder of your choice, as the start
 of another scheme. It needs `pip install num2words pycountry`, and Debian's word lists:
@@ -279,10 +279,10 @@ def build(dictionaries: Path) -> dict[str, Any]:
         "shared/given_names": grouped({name: role for name, role in world.items() if role != "surname"}),
         "shared/tables": {"states": {region: states(region) for region in base_regions}, "currencies": currencies()},
     }
-    for code, regions in REGIONS.items():
+    for code in BASE_LANGUAGES:
         territories = {country: Locale(code).territories[country] for country in countries}
         tables[f"{code}/tables"] = {**calendar(code), "numbers": numbers(code), "countries": territories}
-        for region in regions:
+        for region in REGIONS[code]:
             tables[f"{code}/names_{region}"] = name_table(code, region, world, everyone, dictionaries)
     return tables
 
