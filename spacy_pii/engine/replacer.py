@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 from spacy_pii.engine.conversation import Conversation, spellings
@@ -16,6 +17,8 @@ from spacy_pii.restoring.result import Result, Trail, as_results
 from spacy_pii.settings import Settings
 from spacy_pii.settings.rule import Rule
 from spacy_pii.surrogates import Assignment, Context, Standing, make_surrogates
+from spacy_pii.text.dates import date_order
+from spacy_pii.text.escapes import plain
 from spacy_pii.vault.store import Partition, Vault, checked_id
 
 
@@ -45,7 +48,8 @@ class Replacer:
         subject, tenant = checked_id(subject, "subject"), checked_id(tenant, "tenant")
         past = earlier if isinstance(earlier, Conversation) else Conversation(as_results(earlier), tenant)
         repeated, echoes = past.find_earlier_surrogates(text, findings, known)
-        context = self._context(lang, subject, tenant, known)
+        dates = (plain(text[f.start_char : f.end_char]) for f in findings if f.label == "DATE")
+        context = replace(self._context(lang, subject, tenant, known), date_order=date_order(dates, lang))
         if self._chooser.uses_tags:
             past.tags.reserve(text)
         replacements: list[str] = []
@@ -92,7 +96,7 @@ class Replacer:
                 avoided.update(spellings(value))
         wanted = [finding for finding, done in zip(findings, new, strict=True) if done is None]
         if (known := past.with_names(context.known, text, wanted)) is not context.known:
-            context = self._context(context.lang, context.subject, context.tenant, known)
+            context = replace(context, known=known)
         assigned: Any = AssignedSurrogates(past, stored, avoided)
         standing = Standing(assigned, assigned) if avoided or past.seen or stored is not None else None
         capped = self._chooser.capped(around)
@@ -150,7 +154,7 @@ class AssignedSurrogates:
 
 
 class DateOrderWarning(UserWarning):
-    """`count` dates could only be read with day and month the other way round than `lang` has them."""
+    """`count` dates were read with day and month the other way round than `lang` has them."""
 
     def __init__(self, count: int, lang: str) -> None:
         super().__init__(count, lang)
@@ -160,7 +164,7 @@ class DateOrderWarning(UserWarning):
         order, other = ("month", "en-US") if parse_lang(self.lang).day_first else ("day", "en-GB")
         return (
             f"{self.count} date{'s have' if self.count > 1 else ' has'} the {order} first, unlike {self.lang}. "
-            f'If the others do too, they were moved wrongly: use --lang {other} (in Python, lang="{other}").'
+            f'To read all dates that way, in every text and row, use --lang {other} (in Python, lang="{other}").'
         )
 
 

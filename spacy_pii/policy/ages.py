@@ -12,10 +12,13 @@ from spacy_pii.text.folding import fold
 from spacy_pii.text.numbers import read_spelled, spelled_pattern
 from spacy_pii.text.words import WORD, normalise
 
-_DIGITS = r"\d+(?:[.,]\d(?!\d))?"
+_DIGITS = r"\d+(?:\.\d+|,\d(?!\d)|(?<=\b\d),\d\d)?"
 _HUNDRED = patterns("(?i)<<ages.hundred>>")
 _DECADES = {age: patterns(f"(?i)<<ages.decades.{age}>>") for age in range(10, 100, 10)}
 _SHORT_UNIT = patterns(r"(?i)[ -]?<<ages.short_units>>(?:e|en|es|s|n|or|ar|er)?\b")
+_AGE_WORD = patterns(r"(?i)<<ages.short_units>>(?:e|en|es|s|n|or|ar|er)?|<<ages.stages>>|<<ages.half>>")
+_FRACTION = patterns(r"(?i)\d[.,]0*[1-9]|[¼½¾]|\b[13][/⁄][24]\b|\b<<ages.half>>\b")
+_HALF_AFTER = patterns(r"(?i) ?[¼½¾]|(?: [^\W\d_]+){0,3} <<ages.half>>\b")
 
 
 def years(value: str, after: str, lang: Lang) -> float | None:
@@ -36,6 +39,31 @@ def years(value: str, after: str, lang: Lang) -> float | None:
         found.append(number)
     spelled = (read_spelled(match[0], lang.code) for match in re.finditer(spelled_pattern(lang.code), value))
     return max([*found, *(number for number, _ in filter(None, spelled))], default=None)
+
+
+def is_only_age(value: str, lang: Lang) -> bool:
+    """Whether a value holds at most two small numbers, and no word that could be a name.
+
+    >>> [is_only_age(value, Lang("en", "US")) for value in ("six weeks", "6 Oyelaran", "12 34 56")]
+    [True, False, False]
+    """
+    numbers = re.findall(_DIGITS, value)
+    rest = re.findall(WORD, re.sub(rf"{spelled_pattern(lang.code)}|[¼½¾]", " ", value))
+    is_small = len(numbers) <= 2 and not re.search(r"\d{4}", value)
+    return is_small and all(
+        normalise(word) in words("ages")
+        or _AGE_WORD[lang].fullmatch(word)
+        or any(decade[lang].fullmatch(word) for decade in _DECADES.values())
+        for word in rest
+    )
+
+
+def is_in_whole_years(value: str, after: str, lang: Lang) -> bool:
+    """Whether an age is a number of whole years above zero, and so can move by a year or two."""
+    ends = [number.end() for number in re.finditer(rf"{_DIGITS}|{spelled_pattern(lang.code)}", value)]
+    if not ends or years(value, after, lang) == 0 or _FRACTION[lang].search(value) or _HALF_AFTER[lang].match(after):
+        return False
+    return not any(_SHORT_UNIT[lang].match(value + after, end) for end in ends)
 
 
 def grouped(value: str, limit: int, lang: Lang) -> str:

@@ -7,7 +7,7 @@ from spacy_pii.findings import Finding
 from spacy_pii.labels import CLASSES, check_labels, check_name
 from spacy_pii.lang import Lang
 from spacy_pii.policy import ages
-from spacy_pii.policy.keeping import KEEPERS, Surroundings
+from spacy_pii.policy.keeping import KEEPERS, Surroundings, needs_no_surrogate
 from spacy_pii.policy.modes import Mode, resolve_mode
 from spacy_pii.settings import Settings
 
@@ -28,9 +28,12 @@ class Chooser:
 
     def choose(self, around: Surroundings) -> list[Mode]:
         """A mode for each finding of a text."""
-        if not self._policy.keep and not self._policy.group_ages_from:
-            return [self._modes.get(finding.label, self._default) for finding in around.findings]
-        return [self._modes.get(f.label) or self._by_policy(f, around) or self._default for f in around.findings]
+        return [self._choose(finding, around) for finding in around.findings]
+
+    def _choose(self, finding: Finding, around: Surroundings) -> Mode:
+        mode = self._modes.get(finding.label) or self._by_policy(finding, around) or self._default
+        stays = mode == "surrogate" and needs_no_surrogate(finding, around) and not around.is_private(finding)
+        return "keep" if stays else mode
 
     def capped(self, around: Surroundings) -> str:
         """The text from which surrogates are drawn. It is as long as the original, with later years of birth."""
@@ -49,7 +52,7 @@ class Chooser:
     def _by_policy(self, finding: Finding, around: Surroundings) -> Mode | None:
         limit = self._policy.group_ages_from
         if limit and finding.label == "AGE":
-            after = around.text[finding.end_char : finding.end_char + 20]
+            after = around.after(finding)
             if (age := ages.years(around.value(finding), after, around.lang)) is not None and age >= limit:
                 return lambda value, _: ages.grouped(value, limit, around.lang)
             return None if age is None or around.holds_a_name(finding) else "keep"

@@ -4,15 +4,18 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from spacy_pii.detect.birth_dates import BirthDates
 from spacy_pii.findings import Finding, is_listed, is_prediction
 from spacy_pii.lang import Lang
 from spacy_pii.lang.tables import words
 from spacy_pii.lang.vocabulary import patterns
+from spacy_pii.policy import ages
 from spacy_pii.policy.modes import identity
 from spacy_pii.policy.urls import is_public
 from spacy_pii.policy.well_known import is_country, is_well_known
+from spacy_pii.surrogates import institutions
 from spacy_pii.text.dates import tokenise
 from spacy_pii.text.escapes import plain
 from spacy_pii.text.words import WORD, normalise
@@ -20,6 +23,8 @@ from spacy_pii.text.words import WORD, normalise
 # Words that tie a place or an organisation to someone.
 _TIE = patterns(r"(?i)\b<<policies.ties>>\b")
 _TOPIC_LABELS = ("ORG", "LOCATION")
+_RARE_AGE = 90
+_BESIDE = 60  # characters between an age and a birth date
 
 
 @dataclass
@@ -34,6 +39,9 @@ class Surroundings:
 
     def value(self, finding: Finding) -> str:
         return plain(self.text[finding.start_char : finding.end_char])
+
+    def after(self, finding: Finding) -> str:
+        return self.text[finding.end_char : finding.end_char + 20]
 
     def is_birth_date(self, finding: Finding) -> bool:
         """Whether this date is called a birth date, here or elsewhere in the text."""
@@ -69,11 +77,22 @@ class Surroundings:
         """Whether nothing here or earlier speaks of a person to whom a place or an organisation could point."""
 
         def is_impersonal(finding: Finding) -> bool:
-            may_stay = any(keeps(finding, self) for keeps in KEEPERS.values() if keeps is not _is_topic)
+            may_stay = any(keeps(finding, self) for keeps in KEEPERS.values() if keeps not in (_is_topic, _is_age))
             return finding.label in _TOPIC_LABELS or may_stay
 
         is_tied = self.before or self._listed or _TIE[self.lang].search(self.text)
         return not is_tied and all(map(is_impersonal, self.findings))
+
+    @cached_property
+    def ages_at_birth_dates(self) -> set[float | None]:
+        """The ages that stand beside a birth date, with no other age or date between them."""
+        pairs = pairwise(finding for finding in self.findings if finding.label in ("AGE", "DATE"))
+        return {
+            ages.years(self.value(age), self.after(age), self.lang)
+            for pair in pairs
+            for age, born in (pair, pair[::-1])
+            if age.label == "AGE" and _gap(age, born) <= _BESIDE and self.is_birth_date(born)
+        } - {None}
 
     @cached_property
     def _listed(self) -> frozenset[str]:
@@ -114,11 +133,29 @@ def _is_topic(finding: Finding, around: Surroundings) -> bool:
     return len(normals) <= 4 and not is_compound and words("institutions", "firms", "streets").isdisjoint(normals)
 
 
+def _is_age(finding: Finding, around: Surroundings) -> bool:
+    if finding.label != "AGE" or not ages.is_only_age(value := around.value(finding), around.lang):
+        return False
+    age = ages.years(value, around.after(finding), around.lang)
+    return age is not None and age < _RARE_AGE
+
+
+def needs_no_surrogate(finding: Finding, around: Surroundings) -> bool:
+    """Whether a surrogate would only falsify a finding: an infant's age, say, or an institution without a name."""
+    if finding.label == "AGE":
+        value, after, lang = around.value(finding), around.after(finding), around.lang
+        age = ages.years(value, after, lang)
+        is_fixed = not ages.is_in_whole_years(value, after, lang) or age in around.ages_at_birth_dates
+        return is_fixed and ages.is_only_age(value, lang)
+    return finding.label == "ORG" and institutions.has_no_name(around.value(finding), around.lang)
+
+
 KEEPERS: dict[str, Callable[[Finding, Surroundings], bool]] = {
     "countries": lambda finding, around: is_country(around.text, finding, around.lang),
     "well_known": lambda finding, around: is_well_known(around.text, finding, around.lang),
     "topics": _is_topic,
     "amounts": lambda finding, _: finding.label == "MONEY",
     "dates": lambda finding, around: finding.label == "DATE" and not around.is_birth_date(finding),
+    "ages": _is_age,
     "public_urls": _is_public_url,
 }

@@ -17,7 +17,7 @@ from spacy_pii.keys import Key
 FORMAT = 1
 PRESETS = ("clinical", "prompt")
 
-KEEP_CONDITIONS = ("countries", "well_known", "topics", "amounts", "dates", "public_urls")
+KEEP_CONDITIONS = ("countries", "well_known", "topics", "amounts", "dates", "ages", "public_urls")
 _MAX_BYTES = 1 << 20
 
 PolicySetting = str | Path | Mapping[str, Any] | None

@@ -7,6 +7,7 @@ from spacy_pii.keys import Key
 from spacy_pii.lang import Lang
 from spacy_pii.settings import DATE_SHIFT
 from spacy_pii.surrogates.providers import check_provider
+from spacy_pii.text.dates import DateOrder
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,7 +16,8 @@ class Context:
 
     `key` is the main key: the tenant's is derived here. `lang` says how the text is read, and `locale` where
     surrogates come from. `date_shift` gives the least and the greatest offset in days, negative for the past.
-    `providers` maps a label to the name of a Faker method.
+    `providers` maps a label to the name of a Faker method. `date_order` is that of the whole document, if the text
+    and the findings are only a part of it.
     """
 
     key: Key
@@ -26,6 +28,7 @@ class Context:
     known: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)
     providers: Mapping[str, str] = field(default_factory=dict)
     date_shift: tuple[int, ...] = DATE_SHIFT
+    date_order: DateOrder | None = None
 
     def __post_init__(self) -> None:
         for label, method in self.providers.items():

@@ -1,22 +1,25 @@
 """Dates move by one secret offset for each subject, and keep their format and language."""
 
 import re
+from collections.abc import Callable
 from datetime import date, timedelta
 from functools import cache, cached_property
 
 from spacy_pii.keys import Key
 from spacy_pii.lang.folders import read_file
 from spacy_pii.lang.tables import SHARED, tables, words
+from spacy_pii.lang.vocabulary import entry, word_sets
 from spacy_pii.surrogates.context import Context
 from spacy_pii.surrogates.names import Names
 from spacy_pii.surrogates.numbers import like_word
-from spacy_pii.surrogates.plain_words import GAP, close_gaps, sift
+from spacy_pii.surrogates.plain_words import GAP, sift
 from spacy_pii.surrogates.shapes import permute, reshape
-from spacy_pii.text.dates import FIRST_SPELLED_YEAR, Reading, Token, read, tokenise
+from spacy_pii.text.dates import FIRST_SPELLED_YEAR, PART_OF_PERIOD, DateOrder, Reading, Token, read, tokenise
 from spacy_pii.text.numbers import read_spelled, spelled_pattern
 from spacy_pii.text.words import normalise
 
 _LONG_WORD = re.compile(r"[^\W\d_]{3}")
+_DATE_WORDS = word_sets("dates.words")
 
 
 def offset(key: Key, subject: str | None, date_shift: tuple[int, ...]) -> int:
@@ -36,8 +39,8 @@ def _periods() -> dict[str, list[str]]:
 class Dates:
     """The dates of one document."""
 
-    def __init__(self, key: Key, context: Context, names: Names) -> None:
-        self._key, self._context, self._names = key, context, names
+    def __init__(self, key: Key, context: Context, names: Names, order: DateOrder) -> None:
+        self._key, self._context, self._names, self._order = key, context, names, order
 
     @cached_property
     def _days(self) -> int:
@@ -48,32 +51,38 @@ class Dates:
         tokens = tokenise(value, self._context.lang)
         if not tokens:
             return self._undated(value), 0, False
-        readings = read(value, tokens, self._context.lang)
+        readings = read(value, tokens, self._context.lang, self._order)
         new: dict[int, str] = {}
         for reading in readings:
             new |= self._rewrite(value, reading)
-        pieces, position, kept = [], 0, words("dates", "ages")
+        pieces, position, kept = [], 0, words("dates", "ages") | _DATE_WORDS[self._context.lang]
         for token in tokens:
             gap = value[position : token.start]
             pieces += [
-                self._words(gap, kept) if gap.strip(" ,./-") else gap,
+                self._words(gap, kept, self._names.word) if gap.strip(" ,./-") else gap,
                 new.get(token.start) or self._lone(token),
             ]
             position = token.end
-        pieces.append(self._words(value[position:], kept) if position < len(value) else "")
-        if GAP in pieces[0] and all(token.sort == "Y" for token in tokens):  # Boxing Day 2019
-            pieces[0] = self._some_month(value[: tokens[0].start]) + " "
+        pieces.append(self._words(value[position:], kept, self._names.word) if position < len(value) else "")
+        front = value[: tokens[0].start]
+        if all(token.sort == "Y" for token in tokens) and GAP in self._words(front, kept):  # Boxing Day 2019
+            pieces[0] = self._some_month(front) + " "
         is_date = bool(readings) or any(
             token.sort == "W" or (token.text.isdecimal() and token.sort == "=") for token in tokens
         )
-        return close_gaps("".join(pieces)), sum(reading.contradicts for reading in readings), is_date
+        return "".join(pieces), sum(reading.contradicts for reading in readings), is_date
 
-    def _words(self, text: str, kept: frozenset[str]) -> str:
+    def _words(self, text: str, kept: frozenset[str], unknown: Callable[[str], str] = lambda word: GAP) -> str:
         """What lies outside the dates: numbers in words stay numbers, and seasons seasons."""
         pieces = re.split(f"({spelled_pattern(self._context.lang.code)})", text) if _LONG_WORD.search(text) else [text]
         for i, piece in enumerate(pieces):
             spelled = read_spelled(piece, self._context.lang.code) if i % 2 else None
-            pieces[i] = self._other_number(piece, *spelled) if spelled else sift(piece, kept, self._names, self._period)
+            if spelled and spelled[0] <= 4 and PART_OF_PERIOD[self._context.lang].match(pieces[i + 1]):
+                continue
+            if spelled:
+                pieces[i] = self._other_number(piece, *spelled)
+            else:
+                pieces[i] = sift(piece, kept, self._names, self._period, unknown)
         return "".join(pieces)
 
     def _undated(self, value: str) -> str:
@@ -119,19 +128,20 @@ class Dates:
         """The new text of each token of a date, by its start."""
         moved = self._moved(reading)
         new = self._fields(value, reading, moved)
-        if (lender := reading.lender) and self._moved(lender).month != moved.month:
+        own, borrowed, unit = ("d", "m", "month") if reading.day else ("m", "y", "year")
+        if (lender := reading.lender) and getattr(self._moved(lender), unit) != getattr(moved, unit):
             # "30-31 May" has come to span two months, so this end needs its own, written as the other's is.
             lent = self._fields(value, lender, moved)
-            first, second = sorted((lender.fields["d"], lender.fields["m"]), key=lambda token: token.start)
+            first, second = sorted((lender.fields[own], lender.fields[borrowed]), key=lambda token: token.start)
             gap = value[first.end : second.start]
             between = gap if re.fullmatch(r"[ ./-]*(?:of |de )?", gap) else " "
-            new[reading.fields["d"].start] = lent[first.start] + between + lent[second.start]
+            new[reading.fields[own].start] = lent[first.start] + between + lent[second.start]
         return new
 
     def _fields(self, value: str, reading: Reading, moved: date) -> dict[int, str]:
         fields = reading.fields
         small = [token for name, token in fields.items() if name != "y" and not token.series]
-        tokens = list(fields.values())
+        tokens = list((reading.lender.fields if reading.lender and not reading.day else fields).values())
         joined = len(tokens) > 1 and value[tokens[0].end : tokens[1].start] in ("", "-", "/", ".")
         # 12/25 does not show whether it is padded. Dates in digits mostly are, and dates in prose are not.
         padded = any(t.text[0] == "0" for t in small) or (joined and all(len(t.text) == 2 for t in small))
@@ -143,12 +153,15 @@ class Dates:
             elif name == "y":
                 text = (str(moved.year) if token.sort == "Y" else f"{moved.year % 100:02}") + token.ending
             elif token.sort == "M" and token.series:
-                series = token.short_series if joined and token.short_series else token.series
-                text = like_word(token.text, series[moved.month - 1])
+                months = token.short_series if joined and token.short_series else token.series
+                text = like_word(token.text, months[moved.month - 1])
             else:
                 number = moved.day if name == "d" else moved.month
-                if token.series:
-                    text = like_word(token.text, token.series[number]) + token.ending
+                if series := token.series:
+                    code = self._context.lang.code
+                    if token.number == 1 < number and entry(code, "dates.ordinal_only_first"):
+                        series = tables(code)["numbers"]["cardinals"]
+                    text = like_word(token.text, series[number]) + token.ending
                 else:
                     text = f"{number:0{2 if padded and len(token.text) == 2 else 1}}{_ending(token.ending, number)}"
             new[token.start] = text

@@ -16,8 +16,9 @@ from spacy_pii.surrogates.pools import Picker
 from spacy_pii.surrogates.providers import provide
 from spacy_pii.surrogates.shapes import ALNUM, compact, scramble
 from spacy_pii.text import escapes
-from spacy_pii.text.dates import JOINT, RANGE_WORDS
+from spacy_pii.text.dates import JOINT, RANGE_WORDS, DateOrder, date_order
 from spacy_pii.text.emails import personal_words
+from spacy_pii.text.titles import is_only_title
 from spacy_pii.text.words import normalise
 
 _RANGE_GAP = re.compile(rf"\.?\s?(?:[-–—&]|{RANGE_WORDS})\s?", re.IGNORECASE)
@@ -34,8 +35,9 @@ def make_surrogates(
     raws = [text[finding.start_char : finding.end_char] for finding in findings]
     plains = [escapes.plain(raw) for raw in raws]
     values = [escapes.without_entities(plain) for plain in plains]
-    document = _Document(context, standing or _NOTHING_STANDS)
-    document.learn(findings, values)
+    dates = (value for finding, value in zip(findings, values, strict=True) if finding.label == "DATE")
+    document = _Document(context, standing or _NOTHING_STANDS, context.date_order or date_order(dates, context.lang))
+    document.learn(text, findings, values)
     ranges = document.ranges(text, findings, values)
     replacements = []
     for i, (finding, raw, plain, value) in enumerate(zip(findings, raws, plains, values, strict=True)):
@@ -48,14 +50,14 @@ def make_surrogates(
 class _Document:
     """All that is remembered while one text is replaced. Nothing outlives the call, so threads share no state."""
 
-    def __init__(self, context: Context, standing: Standing) -> None:
+    def __init__(self, context: Context, standing: Standing, order: DateOrder) -> None:
         self._context = context
         self._key = key = context.key.for_tenant(context.tenant)
         self.picker = picker = Picker(key, context.locale, standing)
         self.contradicting_dates = 0
         self._names = names = Names(picker, context.lang)
         self._places = places = Places(picker, context.lang, names)
-        self._dates = Dates(key, context, names)
+        self._dates = Dates(key, context, names, order)
         numbers = Numbers(key, context.lang.code, context.subject, names)
         addresses = online.Online(picker, names)
         self._kinds: dict[str, str] = {}
@@ -76,12 +78,14 @@ class _Document:
             "SECRET": partial(online.secret, key),
         }
 
-    def learn(self, findings: Sequence[Finding], values: list[str]) -> None:
+    def learn(self, text: str, findings: Sequence[Finding], values: list[str]) -> None:
         """Take note of the names and places that no surrogate may be, and draw those of the subject first."""
         known = {label: [escapes.plain(value) for value in listed] for label, listed in self._context.known.items()}
         found: dict[str, dict[str, None]] = {}
         for finding, value in zip(findings, values, strict=True):
             found.setdefault(finding.label, {})[value] = None
+            if finding.label == "ORG":
+                self._places.learn(value, text[max(0, finding.start_char - 30) : finding.start_char])
             if finding.kind and "." in finding.kind:
                 self._kinds[compact(value)] = finding.kind
         for source in (known, found):
@@ -126,11 +130,11 @@ class _Document:
                 new, contradicting, may_stay = self._dates.shift(value)
             else:
                 new = self._make(label, value)
+                is_title = label == "PERSON" and is_only_title(value.rstrip("."), self._context.lang)
+                may_stay = is_title or (label == "ADDRESS" and self._places.is_floor(value))
             if not may_stay and normalise(new) == normalise(value):
                 new = scramble(self._key, value)
-            if new[0] != value[0]:
-                new = new.lstrip("=+-@")  # where a date loses its first word, a spreadsheet must not see a formula
-            if new.startswith("0") and value[0] != "0" and new.isdecimal():
+            if new.startswith("0") and value[0] != "0" and new.isdecimal() and len(new) > 1:
                 new = new.lstrip("0") or "1"  # it may be a number in JSON
             if not new.startswith(value[0]):
                 new = new.lstrip("=+-@ ") or new  # after a word that was left out, a sign would start a formula

@@ -2,15 +2,18 @@
 
 from functools import cache
 
-from spacy_pii.lang import REGIONS, Lang
+from spacy_pii.lang import REGIONS, Lang, read_with
 from spacy_pii.lang.tables import city_names, country_names, pool, states, tables
+from spacy_pii.lang.vocabulary import Vocabulary
 from spacy_pii.surrogates.pools import Picker
 from spacy_pii.text.words import in_case_of, normalise
 
 
 @cache
 def _countries(code: str) -> dict[str, str]:
-    return {normalise(name): country for name, country in country_names(code)}
+    further = Vocabulary(read_with(code)).entries("places.countries")
+    names = [*country_names(code), *(pair for table in further for pair in table.items())]
+    return {normalise(name): country for name, country in names}
 
 
 @cache

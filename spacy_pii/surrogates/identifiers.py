@@ -14,7 +14,17 @@ from stdnum.util import get_cc_module
 from spacy_pii.keys import Key
 from spacy_pii.surrogates import checksums
 from spacy_pii.surrogates.checksums import FIELDS, Format, iban_check
-from spacy_pii.surrogates.shapes import LETTERS, MAX_SYMBOLS, alphabets_of, compact, lay_out, permute, reshape, scramble
+from spacy_pii.surrogates.shapes import (
+    LETTERS,
+    MAX_SYMBOLS,
+    alphabets_of,
+    compact,
+    lay_out,
+    other_digit,
+    permute,
+    reshape,
+    scramble,
+)
 
 _IBAN = re.compile(r"[a-z]{2}\d\d[a-z\d]{11,30}")
 _HEX = re.compile(r"[a-f\d]{12,}")
@@ -31,6 +41,8 @@ def identifier(key: Key, value: str, kind: str | None = None) -> str:
     symbols = compact(value)
     if not symbols or not symbols.isascii() or len(symbols) > MAX_SYMBOLS:
         return scramble(key, value, "abcdef" if _HEX.fullmatch(symbols) else LETTERS)
+    if len(symbols) == 1 and symbols.isdecimal():
+        return lay_out(other_digit(key, symbols), value)
     if _IBAN.fullmatch(symbols) and iban_check(symbols[:2], symbols[4:]) == symbols[2:4]:
         return lay_out(_iban(key, symbols), value)
     for name in (kind, _distinctive_kind(symbols)):

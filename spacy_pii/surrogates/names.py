@@ -6,11 +6,15 @@ from collections.abc import Iterable
 from spacy_pii.lang import Lang
 from spacy_pii.lang.names import Lexicon, lexicon
 from spacy_pii.lang.tables import tables, words
+from spacy_pii.lang.vocabulary import word_sets
 from spacy_pii.surrogates.pools import Picker
-from spacy_pii.surrogates.shapes import LETTERS, permute, reshape
+from spacy_pii.surrogates.shapes import LETTERS, other_digit, permute, reshape
+from spacy_pii.text.titles import is_degree, is_only_title
 from spacy_pii.text.words import WORD, in_case_of, normalise
 
-_TOKEN = re.compile(rf"{WORD}|\d+")
+_TOKEN = re.compile(rf"S:ta?\b|{WORD}|\d+")
+_RANKS = word_sets("names.ranks")
+_PARTICLES = word_sets("names.particles")
 _AFFIXES = re.compile(r"([dl]['´](?=..))?(.+?)(['´][sS])?")
 _MAX_PARTS = 6  # of one name that are linked to its initials
 _MAX_JOINED = 40  # letters in a word that may be several parts run together
@@ -96,7 +100,7 @@ class Names:
             elif what == "initial":
                 text = in_case_of(text, self._initial(normal, next(followed, None) or self._behind(normal, parts)))
             elif what == "number":
-                text = reshape(self._picker.key, text)
+                text = (other_digit if handle and len(text) == 1 else reshape)(self._picker.key, text)
             new.append(text)
         return "".join(new)
 
@@ -149,10 +153,12 @@ class Names:
                 pieces.append(("kept", affixes[1] or "", ""))
                 word, after = affixes[2], affixes[3] or ""
             normal = self._picker.normalise(word) or "x"
-            dotted = value[position : position + 1] == "."
+            sign, last = value[position : position + 1], token is tokens[-1]
             if word.isdecimal():
                 pieces.append(("number", word, ""))
-            elif self._stays(word, normal, named=named, last=token is tokens[-1], dotted=dotted):
+            elif self._stays(word, normal, named=named, last=last, sign=sign) or (
+                not handle and self._stays_in_prose(token, last=last, dotted=sign == ".")
+            ):
                 pieces.append(("kept", word, ""))
             elif self._is_initials(word, normal):
                 pieces += [("initial", letter, (normalise(letter) or "x")[0]) for letter in word]
@@ -165,16 +171,34 @@ class Names:
                 pieces.append(("kept", after, ""))
         return [*pieces, ("kept", value[position:], "")]
 
-    def _stays(self, word: str, normal: str, *, named: bool, last: bool, dotted: bool) -> bool:
+    def _stays(self, word: str, normal: str, *, named: bool, last: bool, sign: str) -> bool:
         if named and normal in words("suffixes"):
             return True
         if last:
             return False
         if normal in words("particles"):
-            return len(word) > 1 or (word.islower() and not dotted)
+            return len(word) > 1 or (word.islower() and sign != ".")
         if normal in ("don", "dona"):  # elsewhere, given names
             return normal in tables(self._lang.code).get("own_titles", "").split()
-        return not named and normal in words("titles")
+        return not named and normal in words("titles") and sign != ","  # "Lord, Mary" begins with a surname
+
+    def _stays_in_prose(self, token: re.Match[str], *, last: bool, dotted: bool) -> bool:
+        """Whether a word is a title after the surname, or a particle that is a name when it has a capital."""
+        word, value = token[0], token.string
+        if is_only_title(word, self._lang) or is_degree(value, *token.span(), self._lang):
+            return True
+        if last:
+            return False
+        is_elided = word == "t" and value.endswith(" '", 0, token.start())  # van 't Hof
+        if (
+            word.startswith("S:t")
+            or is_elided
+            or (word in _PARTICLES[self._lang] and token.start() > 0 and value[0].isupper())
+        ):
+            return True
+        is_title = normalise(word) in words("titles") and normalise(word) not in ("don", "dona")
+        opens_part = value.endswith((", ", ",", "("), 0, token.start())
+        return opens_part and (is_title or (dotted and normalise(word) in _RANKS[self._lang]))
 
     def _is_initials(self, word: str, normal: str) -> bool:
         if len(word) == 1:

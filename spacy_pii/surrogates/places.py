@@ -6,6 +6,8 @@ from functools import cache
 
 from spacy_pii.lang import Lang
 from spacy_pii.lang.tables import pool, tables, words
+from spacy_pii.lang.vocabulary import entry, patterns
+from spacy_pii.surrogates import institutions, traits
 from spacy_pii.surrogates.compounds import Compound, compound
 from spacy_pii.surrogates.gazetteer import Gazetteer
 from spacy_pii.surrogates.names import Names
@@ -13,7 +15,12 @@ from spacy_pii.surrogates.pools import Picker
 from spacy_pii.surrogates.shapes import DIGITS, alphabets_of, compact, lay_out, permute, reshape
 from spacy_pii.text.words import WORD, in_case_of, normalise
 
-_TOKEN = re.compile(rf"\d+(?:(?:st|nd|rd|th)\b|[ºª])?|(?:[^\W\d_]\.){{2,}}|[dlDL]'|{WORD}")
+_TOKEN = re.compile(rf"\d+(?:(?:st|nd|rd|th)\b|[ºª])?|(?:[^\W\d_]\.){{2,}}|S:ta?\b|S\.[AL]\b|[dlDL]'|{WORD}")
+_FLOOR = patterns(
+    r"(?i)((?<![^\s,(-])(?:\d\d?(?:\.|:[ae]|[a-zè]{1,4})? ?<<places.floor_after>>(?-i:(?![a-z]))"
+    r"|<<places.floor_before>>\.? \d\d?\b[ºª]?))"
+)
+_LAST_WORD = re.compile(rf"({WORD}) \Z")
 _WITHIN_NAME = re.compile(r"\.? ?|-|(?<=') ?")
 _BRITISH = re.compile(r"[a-z]{1,2}\d[a-z\d]?\d[a-z]{2}")
 _BRITISH_AREAS = "ab ba bn bs cb cf cv de eh ex le ls ne ng nr ox pl rg".split()  # noqa: SIM905
@@ -67,7 +74,15 @@ class Places:
 
     def __init__(self, picker: Picker, lang: Lang, names: Names) -> None:
         self._picker, self._key, self._names = picker, picker.key, names
+        self._lang = lang
+        self._after_type: set[str] = set()
         self.gazetteer = Gazetteer(picker, lang)
+
+    def learn(self, organisation: str, before: str) -> None:
+        """Take note of an institution whose type stands before its finding, as in "Hôpital [Tenon]"."""
+        word = _LAST_WORD.search(before)
+        if word and word[1][0].isupper() and institutions.is_type(normalise(word[1]), self._lang):
+            self._after_type.add(organisation)
 
     def location(self, value: str) -> str:
         """A country for a country, a state for a state, and else a city."""
@@ -92,9 +107,10 @@ class Places:
         """A hospital stays a hospital and a firm keeps its legal form."""
         if known := self._whole(value):
             return known
-        patterns = tables(self._picker.locale.code)["patterns"]
+        forms = tables(self._picker.locale.code)["patterns"]
+        is_institution = value in self._after_type
         if normalise(value) in _hospitals() and value[0].isalpha() and value[-1].isalpha():
-            return in_case_of(value, patterns["hospital"].format(self._town(value)))
+            return in_case_of(value, ("{}" if is_institution else forms["hospital"]).format(self._town(value)))
         tokens = list(_TOKEN.finditer(value))
         generic = words("institutions", "firms", "qualifiers", "institution_endings", "firm_endings")
         normals = {normalise(token[0]) for token in tokens}
@@ -103,14 +119,20 @@ class Places:
             for token in tokens
             if normalise(token[0]) not in generic and not self._names.holds(token[0]) and (parts := compound(token[0]))
         }
-        is_institution = bool(normals & words("institutions", "institution_endings"))
+        is_institution |= bool(normals & words("institutions", "institution_endings"))
+        if normals.isdisjoint(words("firms")):
+            is_institution |= any(institutions.is_type(normal, self._lang) for normal in normals)
         is_institution |= any(parts.is_institution for parts in compounds.values())
+        if is_institution:
+            generic = generic | institutions.descriptive(normals, self._lang)
         if compounds:
             generic = generic.union(map(normalise, compounds))
         named = [token.span() for token in tokens if token[0] in compounds and compounds[token[0]].is_named]
         runs = sorted(_runs(value, generic) + named)
-        if not runs:  # as in "Supreme Court"
+        if not runs and len(value) > 1:  # as in "Royal Infirmary"
             first = [token.span() for token in tokens if normalise(token[0]) in words("qualifiers")]
+            if tokens and normalise(tokens[0][0]) in words("links", "articles"):
+                first = first if institutions.is_link(tokens[0][0], value) else [tokens[0].span()]
             runs = first[:1] or [token.span() for token in tokens if token[0][0] not in DIGITS][:1]
             if len(tokens) == 1 and runs:
                 return self._rewrite(value, runs, lambda word, _: f"{self._town(word)} {word}")
@@ -122,7 +144,9 @@ class Places:
             first, *others = _TOKEN.findall(name) or [name]
             if all(map(self._names.holds, [first, *others])):
                 return self._names.person(name)
-            if normalise(first) in words("saints") and others:
+            if is_institution and name in pool("nationalities", self._picker.locale.code):
+                return traits.demographic(self._picker, name)
+            if (normalise(first) in words("saints") or first == "S:ta") and others:
                 saint = self._saint(normalise(first), "".join(others))
                 gap = name[len(first) : name.index(others[0], len(first))]
                 return first + gap + in_case_of(name, saint + ("'s" if name.lower().endswith("'s") else ""))
@@ -135,14 +159,35 @@ class Places:
             firm = self._picker.pick(
                 "firm", self._picker.normalise(name), name, self._names.lexicon.pools["surname"], compose=True
             )
-            return in_case_of(name, patterns["firm"].format(firm) if is_bare else firm)
+            return in_case_of(name, forms["firm"].format(firm) if is_bare else firm)
 
-        return self._rewrite(value, runs, rename)
+        new = self._rewrite(value, runs, rename)
+        return self._mend_links(new) if is_institution and runs else new
+
+    def _mend_links(self, value: str) -> str:
+        """A town takes no article, so "Hospital del Sureste" becomes "Hospital de Burgos"."""
+        locale = self._picker.locale
+        for old, new in (entry(locale.code, "places.before_town") or {}).items():
+            towns = "|".join(pool("cities", str(locale)))
+            value = re.sub(rf"(?<= ){old}(?=(?:{towns})\b)", new, value)
+        return value
 
     def address(self, value: str) -> str:
-        """Another street of the same type, with other numbers. Any further name in it is taken for a place."""
+        """Another street of the same type, with other numbers. The floor stays."""
+        pieces = _FLOOR[self._lang].split(value)
+        floors = iter(pieces[1::2])
+        if len(pieces) == 1 or "\0" in value:
+            return self._street(value)
+        return re.sub("\0", lambda _: next(floors), self._street("\0".join(pieces[::2])))
+
+    def is_floor(self, value: str) -> bool:
+        """Whether an address is nothing but a floor."""
+        return bool(_FLOOR[self._lang].fullmatch(value))
+
+    def _street(self, value: str) -> str:
+        """Any name after the street's is taken for a place."""
         generic = words("streets", "units")
-        runs = _runs(value, generic, drop_links=True)
+        runs = _runs(value, generic | {"sta"} if "S:ta" in value else generic, drop_links=True)
         has_type = any(normalise(word) in generic for word in _TOKEN.findall(value))
         if not runs and not re.search(r"\d", value):
             runs = self._all_words(value)
@@ -196,7 +241,7 @@ class Places:
 
     def _saint(self, title: str, name: str) -> str:
         code = self._picker.locale.code
-        if title in ("sainte", "ste", "santa"):
+        if title in ("sainte", "ste", "santa", "sta"):
             return self._pick("woman saint", name, pool("women_saints", code) or pool("women_saints"))
         return self._pick("saint", name, pool("saints", code))
 

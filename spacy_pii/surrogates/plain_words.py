@@ -1,7 +1,7 @@
 """The words beside the numbers of a date, an amount or an age.
 
-Units and other listed words stay, and names are replaced. Any other word is left out: it may be a name that the
-finding took in, so it cannot stay, but it is more likely an ordinary word, so it must not become a name.
+Units and other listed words stay, and names are replaced. Any other word may be a name that the finding took in, so it
+cannot stay.
 """
 
 import re
@@ -19,8 +19,14 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 _MAX_SYMBOL = 2  # letters, as in "zł"
 
 
-def sift(text: str, kept: frozenset[str], names: Names, swap: Callable[[str], str | None] = lambda word: None) -> str:
-    """The text with each word kept, replaced as a name or by `swap`, or marked as a `GAP`."""
+def sift(
+    text: str,
+    kept: frozenset[str],
+    names: Names,
+    swap: Callable[[str], str | None] = lambda word: None,
+    unknown: Callable[[str], str] = lambda word: GAP,
+) -> str:
+    """The text with each word kept, or replaced as a name, by `swap` or else by `unknown`."""
 
     def replace(token: re.Match[str]) -> str:
         word, normal = token[0], normalise(token[0])
@@ -31,7 +37,7 @@ def sift(text: str, kept: frozenset[str], names: Names, swap: Callable[[str], st
             return _LETTERS.sub(replace, word)
         if normal not in kept and (new := swap(word)):
             return new
-        return word if is_listed or (len(word) <= _MAX_SYMBOL and normal.isascii()) else GAP
+        return word if is_listed or (len(word) <= _MAX_SYMBOL and normal.isascii()) else unknown(word)
 
     return _TOKEN.sub(replace, text)
 

@@ -100,6 +100,12 @@ def reshape(key: Key, value: str) -> str:
     return lay_out(permute(key, "shape", symbols, alphabets_of(symbols)), value)
 
 
+def other_digit(key: Key, digit: str) -> str:
+    """As `reshape`, but one-to-one over all ten digits: the one that would share zero's surrogate becomes zero."""
+    new = reshape(key, digit)
+    return "0" if digit != "0" and new == reshape(key, "0") else new
+
+
 def scramble(key: Key, value: str, letters: str = LETTERS) -> str:
     """As `reshape`, for any length and script, but not one-to-one. Letters become Latin ones."""
     symbols = compact(value)

@@ -1,13 +1,17 @@
 """Reading the dates in a value, so that each number and word can be rewritten where it stands."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
+from difflib import get_close_matches
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from spacy_pii.lang import Lang, read_with
-from spacy_pii.lang.tables import tables
+from spacy_pii.lang.tables import tables, words
+from spacy_pii.lang.vocabulary import patterns
 from spacy_pii.text.numbers import read_spelled, spelled_pattern
 from spacy_pii.text.words import normalise
 
@@ -21,9 +25,43 @@ _ROMAN = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XI
 _AFTER_DAY, _BEFORE_YEAR = re.compile(r"\d(?:\. |[ ./-])$"), re.compile(r"[ ./-]{1,2}\d")
 _PHRASE = re.compile(r"[^\W\d_]+(?:[ -][^\W\d_]+)*")
 _MAX_YEAR_WORDS = 7
+#: After a number in words, this shows that it is no day: "first week of May".
+PART_OF_PERIOD = patterns(r"(?i)[mnrs]? <<dates.parts>>\b")
 #: The year that a series of years in words begins with. It has two centuries.
 FIRST_SPELLED_YEAR = 1900
-_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[+-]\d\d:?\d\d(?![./-]\d))?"
+#: A date and a time of day without separators.
+COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
+COMPACT_TIME = r"(?:[01]\d|2[0-3])[0-5]\d(?:[0-5]\d(?:\.\d{1,6})?)?(?:[+-][01]\d[034][05])?(?!\d)"
+_TIME = (
+    r"(?<=\d{4}-\d\d-\d\d[-_T])\d\d\.\d\d\.\d\d(?:\.\d+)?|"
+    r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[+-]\d\d:?\d\d(?![./-]\d))?"
+    rf"|(?:(?<=\dT)|(?<=\d{{8}})|(?<=\d{{8}}_)(?=\d{{6}})){COMPACT_TIME}"
+    r"|(?:[01]?\d|2[0-3])(?:h[0-5]\d\b|(?:\.[0-5]\d)?(?= ?(?i:[ap]\.?m|h|uhr|uur|o'clock)\b(?! \d)))"
+)
+_TWO_SMALL_NUMBERS = re.compile(r"(?<![\d./])(\d\d?) ?([./-]) ?(\d\d?) ?\2 ?(\d{4}|(?<!-)\d\d)(?!\d)")
+
+
+class DateOrder(NamedTuple):
+    """Whether the day comes first, in dates with dots and in the others."""
+
+    dotted: bool
+    other: bool
+
+
+def date_order(values: Iterable[str], lang: Lang) -> DateOrder:
+    """Return the order that a document's dates show. Where none shows it, or they disagree, it is the usual one.
+
+    >>> date_order(["03/05/2021", "28/05/2021"], Lang("en", "US"))
+    DateOrder(dotted=True, other=True)
+    """
+    dotted: set[bool] = set()
+    other: set[bool] = set()
+    for match in (match for value in values for match in _TWO_SMALL_NUMBERS.finditer(value)):
+        first, second = int(match[1]), int(match[3])
+        if 0 < min(first, second) <= 12 < max(first, second) <= 31:
+            (dotted if match[2] == "." else other).add(first > 12)
+    shown = other or dotted
+    return DateOrder(dotted != {False}, True in shown if len(shown) == 1 else lang.day_first)
 
 
 @dataclass(slots=True)
@@ -107,9 +145,14 @@ def _years(code: str) -> dict[str, tuple[int, list[str]]]:
         series = [re.sub(r"(?: and | en |und| )$", "", year) for year in series]
         if plain and code == "en" and fronts[1].count(" ") == 1:  # "twenty five" is no year
             series[:10], series[100:110] = plain[:10], plain[100:110]
-        found |= {normalise(year): (FIRST_SPELLED_YEAR + i, series) for i, year in enumerate(series)}
+        found |= {_year_key(year): (FIRST_SPELLED_YEAR + i, series) for i, year in enumerate(series)}
         plain = series
     return found
+
+
+def _year_key(year: str) -> str:
+    """Number words often gain or lose a plural ending, as in "deux milles"."""
+    return normalise(year).replace("s", "")
 
 
 def _spelled_years(value: str, code: str) -> list[Token]:
@@ -119,7 +162,7 @@ def _spelled_years(value: str, code: str) -> list[Token]:
         position = 0
         for at, (start, _) in enumerate(spans):
             for _, end in reversed(spans[at : at + _MAX_YEAR_WORDS]) if start >= position else ():
-                if end - start > 6 and (year := _years(code).get(normalise(value[start:end]))):
+                if end - start > 6 and (year := _years(code).get(_year_key(value[start:end]))):
                     tokens.append(Token("Y", start, position := end, value[start:end], year[0], series=year[1]))
                     break
     return tokens
@@ -128,7 +171,8 @@ def _spelled_years(value: str, code: str) -> list[Token]:
 @cache
 def _tokens_pattern(code: str | None) -> re.Pattern[str]:
     spelled = f"(?P<spelled>{spelled_pattern(code)})(?P<inflection>[mnr])?|" if code else ""
-    return re.compile(rf"(?P<time>{_TIME})|(?P<number>\d+)(?P<ending>{_ENDING})?|{spelled}(?P<word>[^\W\d_]+)")
+    number = rf"{COMPACT_DATE}(?={COMPACT_TIME})|\d+"
+    return re.compile(rf"(?P<time>{_TIME})|(?P<number>{number})(?P<ending>{_ENDING})?|{spelled}(?P<word>[^\W\d_]+)")
 
 
 def tokenise(value: str, lang: Lang) -> list[Token]:
@@ -144,12 +188,25 @@ def tokenise(value: str, lang: Lang) -> list[Token]:
         tokens = with_day if any(token.sort == "M" for token in with_day) else tokens
     if years:
         tokens = sorted(tokens + years, key=lambda token: token.start)
+    if [token.sort for token in tokens] == ["n", "Y"]:
+        tokens = sorted(tokens + _misspelt_month(value, tokens[1], lang), key=lambda token: token.start)
     # In Spanish and French, "mar" is Tuesday as well as March.
     has_another_month = len(tokens) > 3 or (len(tokens) == 3 and tokens[2].sort == "M")
     if has_another_month and (weekday := _calendar("weekdays", lang.code).get(normalise(tokens[0].text))):
         tokens[0].sort = "W"
         tokens[0].number, tokens[0].series, _ = weekday
     return tokens
+
+
+def _misspelt_month(value: str, year: Token, lang: Lang) -> list[Token]:
+    """The month of a date that has only a day and a year, as in "3 Mrach 1961"."""
+    months = _calendar("months", lang.code)
+    for word in re.finditer(r"[^\W\d_]{4,12}", value[: year.start]):
+        normal = normalise(word[0])
+        if normal not in words("dates", "ages", "ordinary") and (close := get_close_matches(normal, months, 1, 0.75)):
+            index, series, _ = months[close[0]]
+            return [Token("M", *word.span(), word[0], index + 1, series=series)]
+    return []
 
 
 def _tokenise(value: str, lang: Lang, spelled_in: str | None) -> list[Token]:
@@ -168,7 +225,7 @@ def _tokenise(value: str, lang: Lang, spelled_in: str | None) -> list[Token]:
                     index, series, short = known
                     tokens.append(Token(sort, start, end, word, index + (sort == "M"), "", series, short))
                     break
-        elif spelled := read_spelled(match["spelled"], lang.code):
+        elif (spelled := read_spelled(match["spelled"], lang.code)) and not PART_OF_PERIOD[lang].match(value, end):
             tokens.append(Token("n", start, end, match["spelled"], spelled[0], match["inflection"] or "", spelled[1]))
     return tokens
 
@@ -202,15 +259,16 @@ def _number_tokens(digits: str, ending: str, start: int, value: str, lang: Lang)
     return tokens
 
 
-def read(value: str, tokens: list[Token], lang: Lang) -> list[Reading]:
-    """The dates that the tokens make, taking the longest first."""
+def read(value: str, tokens: list[Token], lang: Lang, order: DateOrder | None = None) -> list[Reading]:
+    """The dates that the tokens make, taking the longest first. `order` is that of their document."""
+    order = order or DateOrder(True, lang.day_first)
     readings: list[Reading] = []
     for group in _ends(value, [token for token in tokens if token.sort in "YnM"]):
         at = 0
         while at < len(group):
             previous = readings[-1] if readings else None
             sizes = range(min(3, len(group) - at), 0, -1)
-            found = (_reading(value, group[at : at + size], lang, previous) for size in sizes)
+            found = (_reading(value, group[at : at + size], lang, order, previous) for size in sizes)
             if reading := next(filter(None, found), None):
                 readings.append(reading)
             at += len(reading.fields) if reading else 1
@@ -241,9 +299,12 @@ _ORDERS = {
 }  # fmt: skip
 
 
-def _reading(value: str, tokens: list[Token], lang: Lang, previous: Reading | None) -> Reading | None:
+def _reading(value: str, tokens: list[Token], lang: Lang, shown: DateOrder, previous: Reading | None) -> Reading | None:
     sorts = "".join([token.sort for token in tokens])
-    usual, other = ("dm", "md") if lang.day_first else ("md", "dm")
+    is_dotted = len(tokens) > 1 and value[tokens[0].end : tokens[1].start].strip() == "."
+    is_dotted = is_dotted and value[tokens[1].end :].lstrip().startswith(".")  # 04.30 is more likely a time
+    usual, other = ("dm", "md") if (shown.dotted if is_dotted else shown.other) else ("md", "dm")
+    unexpected = "md" if is_dotted or lang.day_first else "dm"
     last = tokens[-1]
     elided = value[last.start - 1 : last.start] in ("'", "‘")
     open_before = previous is not None and previous.year is None and "".join(previous.fields) == "md"
@@ -270,7 +331,7 @@ def _reading(value: str, tokens: list[Token], lang: Lang, previous: Reading | No
             if len(fields["y"].text) != 2 or fields["y"].series:
                 continue
             year += 2000  # the century matters only to leap days
-        reading = Reading(fields, day, month, year, sorts.startswith("nn") and order.startswith(other))
+        reading = Reading(fields, day, month, year, sorts.startswith("nn") and order.startswith(unexpected))
         if reading.anchor():
             return reading
     return None
@@ -279,6 +340,10 @@ def _reading(value: str, tokens: list[Token], lang: Lang, previous: Reading | No
 def _borrow(reading: Reading, lender: Reading, *, later: bool) -> None:
     if reading.day and reading.month is None and "d" in lender.fields and "m" in lender.fields:
         reading.month, reading.lender = lender.month, lender
+    elif not later and [*reading.fields, *lender.fields] == ["d", "m", "y"] and reading.month is None:
+        first = reading.fields["d"]
+        if first.number <= 12 and lender.fields["m"].sort == "n":  # 03-06/2022 is March to June
+            reading.fields, reading.day, reading.month, reading.lender = {"m": first}, None, first.number, lender
     if reading.year is None and reading.month and lender.year and lender.month:
         wraps = reading.month < lender.month if later else reading.month > lender.month
         reading.year = lender.year + (wraps if later else -wraps)

@@ -106,7 +106,7 @@ def test_date_shift_beats_the_policy(replace):
 @pytest.mark.parametrize(
     ("text", "lang", "message"),
     [
-        ("[DATE 25/12/2021], [DATE 13/01/2022], [DATE 03/04/2022]", "en", "2 dates have the day first.*--lang en-GB"),
+        ("[DATE 25/12/2021], [DATE 13/01/2022], [DATE 03/04/2022]", "en", "3 dates have the day first.*--lang en-GB"),
         ("[DATE 12/25/2021]", "en-GB", "1 date has the month first.*--lang en-US"),
     ],
 )

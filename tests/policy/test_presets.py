@@ -77,7 +77,7 @@ def test_prompt_keeps_what_a_question_is_about(replace, marked):
         "[URL https://www.linkedin.com/in/someone] [URL github.com/moyelaran] [URL https://moyelaran.github.io]",
         "[URL https://shop.net/orders/88213] [URL https://app.net/reset?token=abc] [URL https://a.net/x7Gq92LkP0]",
         "[URL https://inesroth.net] [URL https://acme.net/john-miller] [URL https://jo@acme.net] [URL http://10.1.2.3]",
-        "[AGE 34] [EMAIL jo@fernmail.org] [PHONE 312-555-0147]",
+        "[AGE 94] [EMAIL jo@fernmail.org] [PHONE 312-555-0147]",
     ],
 )
 def test_prompt_replaces_what_is_personal(replace, marked):

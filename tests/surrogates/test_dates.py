@@ -66,8 +66,8 @@ def test_ends_of_a_range_as_two_findings(each):
 def test_contradicting_dates_are_shifted_and_counted(drawn):
     dates = [("DATE", value) for value in ("25/06/2021", "25/06/2021", "05/06/2021", "25 June 2021")]
     result = drawn(*dates, **BY_31)
-    assert result.replacements[:3] == ["26/07/2021", "26/07/2021", "06/06/2021"]
-    assert result.contradicting_dates == 2
+    assert result.replacements[:3] == ["26/07/2021", "26/07/2021", "06/07/2021"]
+    assert result.contradicting_dates == 3
     assert drawn(*dates, lang="en-GB").contradicting_dates == 0
 
 
@@ -77,7 +77,7 @@ def test_what_is_no_date_is_still_replaced(one, value):
 
 
 def test_a_name_inside_a_date_finding_goes(one, drawn):
-    assert one("DATE", "Oyelaran 3 June", **BY_31) == "4 July"
+    assert one("DATE", "Oyelaran 3 June", **BY_31) == f"{one('PERSON', 'Oyelaran')} 4 July"
     name, day = drawn(("PERSON", "Oyelaran"), ("DATE", "Oyelaran 3 June"), **BY_31).replacements
     assert day == f"{name} 4 July"
 
@@ -106,8 +106,35 @@ def test_words_for_a_time_stay_such_words(one):
     assert re.fullmatch("(?!three)[a-z]+ (months|years) ago", one("DATE", "three weeks ago"))
 
 
-def test_a_word_that_is_left_out_leaves_no_formula(one):
-    assert one("DATE", "Anna@May")[0].isalpha()
+@pytest.mark.parametrize(
+    ("lang", "old", "new"),
+    [("de", "03-06/2022", "04-07/2022"), ("de", "10-12/2021", "11/2021-01/2022"), ("de", "01-11/64", "02-12/64"),
+     ("en", "20230412093000", "20230513093000"), ("en", "20230412T093000Z", "20230513T093000Z"),
+     ("en", "202304121126", "202305131126"), ("en", "20230412093000.25+0100", "20230513093000.25+0100"),
+     ("en", "2005-11-10-04.07.15", "2005-12-11-04.07.15"), ("en", "03.06.2021", "04.07.2021"),
+     ("en", "3 Mrach 1961", "3 April 1961"), ("en", "May 3, 2021 at 3 pm", "June 3, 2021 at 3 pm"),
+     ("en", "first week of May 2021", "first week of June 2021"), ("en", "second half of 2019", "second half of 2019"),
+     ("de", "3. Juni 2021 um 10.30 Uhr", "4. Juli 2021 um 10.30 Uhr"), ("fr", "3 juin à 14h30", "4 juillet à 14h30"),
+     ("fr", "premier juin deux milles vingts", "deux juillet deux mille vingt"),
+     ("es", "primero de junio de ese año", "dos de julio de ese año")],
+)  # fmt: skip
+def test_a_date_stays_valid_and_whole(one, lang, old, new):
+    assert one("DATE", old, lang=lang, **BY_31) == new
+
+
+@pytest.mark.parametrize(
+    ("lang", "other", "old", "new"),
+    [("en", ["28/05/2021"], "03/06/2021", "04/07/2021"), ("en", ["28.05.2021"], "03/06/2021", "04/07/2021"),
+     ("en-GB", ["05/28/21"], "03/06/2021", "04/06/2021"), ("en", ["05/28/2021"], "03.06.2021", "04.07.2021"),
+     ("de", ["05.28.2021"], "03.06.2021", "04.06.2021"), ("en", ["2021-05-28"], "03/06/2021", "04/06/2021"),
+     ("en", ["28/05/2021", "05/28/2021"], "03/06/2021", "04/06/2021")],
+)  # fmt: skip
+def test_one_date_decides_the_order_of_its_document(each, lang, other, old, new):
+    assert each("DATE", old, *other, lang=lang, **BY_31)[0] == new
+
+
+def test_a_range_of_months_as_two_findings(each):
+    assert each("DATE", "03", "06/2022", gap="-", lang="de", **BY_31) == ["04", "07/2022"]
 
 
 def test_a_date_that_becomes_a_month_keeps_its_line_break(one):

@@ -60,8 +60,8 @@ def test_every_label_in_every_region(drawn, lang):
 
 
 @pytest.mark.parametrize("sign", "=+-@")
-def test_a_date_that_loses_its_first_word_is_no_formula(one, sign):
-    assert one("DATE", f"Anna{sign}May").isalpha()
+def test_an_age_that_loses_its_first_word_is_no_formula(one, sign):
+    assert one("AGE", f"Anna{sign}34").isdecimal()
 
 
 @pytest.mark.parametrize("label", LABELS)

@@ -49,7 +49,7 @@ def test_ids_are_one_to_one_without_fixed_points(each, first):
     old = [str(number) for number in range(max(first, 1), first + 2000)]
     new = each("ID", *old)
     assert len(set(new)) == len(old)
-    assert all(a != b and len(a) == len(b) and b[0] != "0" for a, b in zip(old, new, strict=True))
+    assert all(a != b and len(a) == len(b) and b == str(int(b)) for a, b in zip(old, new, strict=True))
     assert [bsn.is_valid(a) for a in old if len(a) == 9] == [bsn.is_valid(b) for b in new if len(b) == 9]
 
 
@@ -101,3 +101,11 @@ def test_shapes(one, value, pattern):
 def test_digits_stay_digits_and_letters_letters(one, value):
     for tenant in "abcdefgh":
         assert list(map(str.isdecimal, one("ID", value, tenant=tenant))) == list(map(str.isdecimal, value))
+
+
+@pytest.mark.parametrize(("label", "form"), [("ID", "{}"), ("ID", "#{}"), ("EMAIL", "user{}@fernmail.org")])
+def test_zero_shares_no_surrogate(each, label, form):
+    values = [form.format(digit) for digit in range(10)]
+    for tenant in "abcdefgh":
+        new = each(label, *values, tenant=tenant)
+        assert len(set(new)) == 10 and all(a != b for a, b in zip(values, new, strict=True))

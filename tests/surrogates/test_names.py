@@ -128,3 +128,18 @@ def test_standing_entries_stay_unique_past_the_pool(drawn):
 )
 def test_given_names_of_the_world_stay_given_names(each, role, names):
     assert set(each("PERSON", *names.split())) <= set(lexicon(parse_lang("en")).pools[role])
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["{0}, Mrs. {1}", "{0}, Miss. {1}", "{0}, Master. {1}", "{1} {0}, Prof. Dr. med.", "{1} al-{0}", "{1} van 't {0}",
+     "{1} S:t {0}", "Mrs."],
+)  # fmt: skip
+def test_titles_and_particles_stay_wherever_they_stand(one, form):
+    parts = "Marwick", "Hilda"
+    assert one("PERSON", form.format(*parts)) == form.format(*(one("PERSON", part) for part in parts))
+
+
+@pytest.mark.parametrize("value", ["Mary Lord", "Lord, Mary", "Herr, Anna", "Minh Do", "Smith, Al", "Smith, Major"])
+def test_a_name_that_is_also_a_title_or_a_particle_goes(one, value):
+    assert set(re.findall(r"\w+", value)).isdisjoint(re.findall(r"\w+", one("PERSON", value)))

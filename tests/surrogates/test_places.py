@@ -86,3 +86,24 @@ def test_zip_plus_four_agrees_with_the_zip_code(one):
 def test_a_compound_keeps_its_type_and_loses_its_name(one, lang, label, value, pattern):
     towns = "|".join(pool("cities", str(parse_lang(lang))))
     assert re.fullmatch(pattern.format(town=f"({towns})"), one(label, value, lang=lang))
+
+
+@pytest.mark.parametrize(
+    ("lang", "label", "value", "pattern"),
+    [
+        ("en", "ORG", "Ankara Martial Law Court", "{town} Martial Law Court"),
+        ("en", "ORG", "Van State Hospital", "{town} State Hospital"),
+        ("en", "ORG", "Crown Dental Clinic", "{town} Dental Clinic"),
+        ("en", "ORG", "Turkish Government", r"(?!Turkish|{town})\w+ Government"),
+        ("de", "ORG", "Klinik für Onkologie Bärental", "Klinik für Onkologie {town}"),
+        ("es", "ORG", "Hospital del Sureste", "Hospital de {town}"),
+        ("sv", "ORG", "S:t Görans sjukhus", r"S:t (?!Göran)\w+ sjukhus"),
+        ("sv", "ADDRESS", "S:t Eriksgatan 5, 3 tr", r"S:t (?!Erik)\w+gatan [^5], 3 tr"),
+        ("fr", "ADDRESS", "4 rue Foch, 2ème étage", r"[^4] rue (?!Foch)[\w -]+, 2ème étage"),
+        ("es", "ADDRESS", "C/ Mayor 12, 3º B", r"C/ (?!Mayor)[\w ]+, 3º [ADF]"),
+        ("en", "ADDRESS", "3rd Floor", "3rd Floor"),
+    ],
+)
+def test_only_the_naming_part_changes(one, lang, label, value, pattern):
+    towns = "|".join(pool("cities", str(parse_lang(lang))))
+    assert re.fullmatch(pattern.format(town=f"({towns})"), one(label, value, lang=lang))

@@ -6,7 +6,8 @@ from spacy_pii.detect.rules.cues import cue_before
 from spacy_pii.detect.rules.hit import END, Hit, Spot
 from spacy_pii.lang.tables import tables
 from spacy_pii.lang.vocabulary import PerLanguage, entry, patterns, word_sets
-from spacy_pii.text.dates import month_spellings
+from spacy_pii.text.dates import COMPACT_DATE, COMPACT_TIME, month_spellings
+from spacy_pii.text.numbers import stdnum_check
 
 _MONTHS = PerLanguage(lambda v: month_spellings("en").union(*map(month_spellings, v.codes)), own=True)
 _ANY_MONTH = PerLanguage(lambda v: set[str]().union(*map(month_spellings, v.codes)))
@@ -25,6 +26,7 @@ _NUMERIC = re.compile(
     rf"|{_DAY}/{_MONTH}[- ]{_YEAR}{_STOP}"
     rf"|(?:0[1-9]|1[0-2])/{_YEAR}{_STOP})"
 )
+_TIMESTAMP = re.compile(rf"{COMPACT_DATE}(?:(?=T{COMPACT_TIME})|(?P<time>{COMPACT_TIME})(?=Z?{END}))")
 # These could be versions or scores, unless both parts have two digits or the context helps.
 _SHORT_YEAR = re.compile(rf"(?:{_DAY}(?P<a>[-.]){_MONTH}(?P=a)|{_MONTH}-{_DAY}-)\d\d{_STOP}")
 _DOTTED_DAY = re.compile(rf"{_DAY}\.{_MONTH}\.(?![\w.])")
@@ -84,12 +86,24 @@ def _numeric(spot: Spot) -> int | None:
     match = _NUMERIC.match(text, start) or (_AFTER_CUE.match(text, start) if cued else None)
     if match:
         return match.end()
+    if (match := _TIMESTAMP.match(text, start)) and _is_timestamp(match["time"], spot):
+        return match.end()
     led = _DOTTED_LEAD[spot.lang].search(spot.before(8))
     if match := _SHORT_YEAR.match(text, start):
         return match.end() if cued or led or (len(match[0]) == 8 and not spot.joined) else None
     if entry(spot.lang.code, "dates.before_dotted_day") and (match := _DOTTED_DAY.match(text, start)):
         return match.end() if led or len(match[0]) == 6 or text.startswith((",", ")", ":"), match.end()) else None
     return None
+
+
+def _is_timestamp(joined_time: str | None, spot: Spot) -> bool:
+    """Without a T, it may as well be a record's or a person's number, whose last digits must not stay."""
+    if not joined_time or spot.cue.says("date", 1) or spot.cue.says("time", 1):
+        return True
+    if spot.cue.topic or spot.joined:
+        return False
+    is_personal = stdnum_check("se.personnummer")(spot.text[spot.start : spot.start + 12])
+    return len(joined_time) > 4 or (spot.before(1) == "|" and not is_personal)
 
 
 def _day_first(spot: Spot, start: int) -> int | None:
