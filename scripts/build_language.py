@@ -50,7 +50,10 @@ def numbers(code: str) -> dict[str, list[str]]:
     try:
         if code not in WITHOUT_NUMBER_WORDS:
             series["cardinals"] = [num2words(n, lang=code.replace("nb", "no")) for n in range(100)]
-            series["ordinals"] = ["", *(num2words(n, lang=code.replace("nb", "no"), to="ordinal") for n in range(1, 32))]
+            series["ordinals"] = [
+                "",
+                *(num2words(n, lang=code.replace("nb", "no"), to="ordinal") for n in range(1, 32)),
+            ]
     except NotImplementedError:
         pass
     return series
@@ -78,7 +81,9 @@ def name_table(code: str, region: str, unfit_words: set[str]) -> dict[str, Any]:
         names = next(found for attribute in attributes if (found := getattr(provider, attribute, None)))
         listed[role] = {normalise(name): name for name in names if re.fullmatch(WORD, name) and "'" not in name}
     roles = {name: role for role in ("surname", "male", "female") for name in listed[role]}
-    roles |= {name: f"{role}_or_surname" for name, role in roles.items() if role != "surname" and name in listed["surname"]}
+    roles |= {
+        name: f"{role}_or_surname" for name, role in roles.items() if role != "surname" and name in listed["surname"]
+    }
 
     def pool(role: str) -> Iterable[str]:
         own = [name for normal, name in listed[role].items() if roles[normal] == role]
@@ -90,7 +95,8 @@ def name_table(code: str, region: str, unfit_words: set[str]) -> dict[str, Any]:
     return {
         "pools": pools | {f"{gender}_or_surname": pools[gender] for gender in ("female", "male")},
         "roles": {
-            role: " ".join(sorted(name for name in roles if roles[name] == role)) for role in sorted(set(roles.values()))
+            role: " ".join(sorted(name for name in roles if roles[name] == role))
+            for role in sorted(set(roles.values()))
         },
         "surnames": " ".join(sorted(listed["surname"])),
     }

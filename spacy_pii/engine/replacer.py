@@ -18,6 +18,8 @@ from spacy_pii.settings import Settings
 from spacy_pii.settings.rule import Rule
 from spacy_pii.surrogates import Assignment, Context, Standing, make_surrogates
 from spacy_pii.surrogates.providers import check_provider
+from spacy_pii.text.dates import date_order
+from spacy_pii.text.escapes import plain
 from spacy_pii.vault.store import Partition, Vault, checked_id
 
 
@@ -48,7 +50,10 @@ class Replacer:
         subject, tenant = checked_id(subject, "subject"), checked_id(tenant, "tenant")
         past = earlier if isinstance(earlier, Conversation) else Conversation(as_results(earlier), tenant)
         repeated, echoes = past.find_earlier_surrogates(text, findings, known)
-        context = self._context(languages, subject, tenant, known)
+        dates = (plain(text[f.start_char : f.end_char]) for f in findings if f.label == "DATE")
+        context = replace(
+            self._context(languages, subject, tenant, known), date_order=date_order(dates, languages.read)
+        )
         if self._chooser.uses_tags:
             past.tags.reserve(text)
         replacements: list[str] = []
@@ -154,7 +159,7 @@ class AssignedSurrogates:
 
 
 class DateOrderWarning(UserWarning):
-    """`count` dates could only be read with day and month the other way round than `lang` has them."""
+    """`count` dates were read with day and month the other way round than `lang` has them."""
 
     def __init__(self, count: int, lang: str) -> None:
         super().__init__(count, lang)
@@ -164,7 +169,7 @@ class DateOrderWarning(UserWarning):
         order, other = ("month", "en-US") if parse_lang(self.lang).day_first else ("day", "en-GB")
         return (
             f"{self.count} date{'s have' if self.count > 1 else ' has'} the {order} first, unlike {self.lang}. "
-            f'If the others do too, they were moved wrongly: use --lang {other} (in Python, lang="{other}").'
+            f'To read all dates that way, in every text and row, use --lang {other} (in Python, lang="{other}").'
         )
 
 
