@@ -17,6 +17,7 @@ from spacy_pii.labels import CLASSES, ON_REQUEST, check_labels
 from spacy_pii.lang import Lang
 from spacy_pii.settings import Settings
 from spacy_pii.settings.lists import Values, by_label
+from spacy_pii.text.decoded import Decoded, decode
 from spacy_pii.text.folding import Folded, fold
 from spacy_pii.text.terms import Terms
 
@@ -94,9 +95,14 @@ class Detector:
         thresholds: Sequence[float],
         others: Sequence[Finding] = (),
         field: Field | None = None,
+        depth: int = 0,
     ) -> list[list[Finding]]:
         if not isinstance(text, str):
             raise InputError(f"The text must be a string, not {type(text).__name__}.")
+        if decoded := decode(text, depth):
+            inside = self._candidates(decoded.text, lang, known, thresholds, (), field, depth + 1)
+            coded = self._around_blocks(decoded, lang, known, others)
+            return [[*decoded.to_original(found), *coded] for found in inside]
         known_terms = Terms(_with_name_parts(known), "known")
         detected: list[list[Finding]] = [[] for _ in thresholds]
         allowed: list[Finding] = []
@@ -113,6 +119,20 @@ class Detector:
         return [
             with_weekdays(text, self._wanted(text, [*found, *others], allowed) + listed, lang) for found in detected
         ]
+
+    def _around_blocks(self, decoded: Decoded, lang: Lang, known: Known, others: Sequence[Finding]) -> list[Finding]:
+        """Return `others`, and the values that are coded themselves: a token may well be the Base64 of some text."""
+        text = decoded.original
+        plain = fold(text)
+        hits = (
+            plain.to_original(rules.scan(plain, lang, self.settings.rules))
+            if "rules" in self.settings.detectors
+            else []
+        )
+        listed = _listed(self._deny, plain, "deny") + _listed(Terms(_with_name_parts(known), "known"), plain, "known")
+        whole = list(filter(decoded.covers_a_block, hits))
+        allowed = _listed(self._allow, plain, "allow")
+        return self._wanted(text, [*whole, *others], allowed) + list(filter(decoded.covers_a_block, listed))
 
     def _detect(
         self, plain: Folded, lang: Lang, thresholds: Sequence[float], field: Field | None

@@ -14,6 +14,7 @@ from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.detect.fields.serials import read_serial
 from spacy_pii.engine.core import Engine
 from spacy_pii.findings import Finding
+from spacy_pii.text.codings import may_continue
 
 
 class Examined(NamedTuple):
@@ -66,6 +67,7 @@ class Records:
         """Replace the findings of several texts as one document's, so that two names in a row never merge."""
         if not any(found) and earlier is None:
             return [[] for _ in texts]
+        texts = [text + "\n" * may_continue(text) for text in texts]
         offsets = [0]
         for text in texts:
             offsets.append(offsets[-1] + len(text) + 1)

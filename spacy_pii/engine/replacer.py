@@ -6,7 +6,8 @@ from contextlib import nullcontext
 from typing import Any
 
 from spacy_pii.engine.conversation import Conversation, spellings
-from spacy_pii.findings import Finding, cut, splice
+from spacy_pii.engine.encoding import encoded
+from spacy_pii.findings import Finding, cut, merge, splice
 from spacy_pii.keys import Key
 from spacy_pii.lang import DEFAULT_LANG, Lang, parse_lang
 from spacy_pii.policy import Chooser, modes
@@ -16,6 +17,8 @@ from spacy_pii.restoring.result import Result, Trail, as_results
 from spacy_pii.settings import Settings
 from spacy_pii.settings.rule import Rule
 from spacy_pii.surrogates import Assignment, Context, Standing, make_surrogates
+from spacy_pii.text.decoded import Decoded, decode
+from spacy_pii.text.escapes import fit_markup
 from spacy_pii.vault.store import Partition, Vault, checked_id
 
 
@@ -44,6 +47,10 @@ class Replacer:
         """Replace merged findings. `earlier` holds results, or is the `Conversation` of a text that comes in parts."""
         subject, tenant = checked_id(subject, "subject"), checked_id(tenant, "tenant")
         past = earlier if isinstance(earlier, Conversation) else Conversation(as_results(earlier), tenant)
+        layers: list[Decoded] = []
+        while findings and (decoded := decode(text, len(layers), findings)):
+            layers.append(decoded)
+            text, findings = decoded.text, merge(map(decoded.to_decoded, findings))
         repeated, echoes = past.find_earlier_surrogates(text, findings, known)
         context = self._context(lang, subject, tenant, known)
         if self._chooser.uses_tags:
@@ -63,7 +70,10 @@ class Replacer:
                 if stored is not None:
                     stored.record(made, ())
             trail = Trail(str(lang), tenant, assignments, echoes, repeated)
+            replacements = [fit_markup(text, *f.span, new) for f, new in zip(findings, replacements, strict=True)]
             result = Result(*splice(text, findings, replacements), text, trail)
+            for layer in reversed(layers):
+                result = encoded(result, layer)
             if stored is not None:
                 stored.record((), entries_of(result, kept=False))
         if contradicting:

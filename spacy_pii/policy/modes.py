@@ -84,7 +84,7 @@ class Tags:
 
     def reserve(self, text: str) -> None:
         """Give out no tag that a text already holds."""
-        self._taken.update(match[0] for match in TAG.finditer(text))
+        self._taken.update(match[0] for match in TAG.finditer(text.replace("&lt;", "<").replace("&gt;", ">")))
 
     def keep(self, tagged: Iterable[tuple[str, str]]) -> None:
         """Go on from values and the tags that they were given before."""

@@ -26,6 +26,7 @@ _LINE = 7  # the digits of a phone number that its surrogate changes
 
 def entries_of(result: Result, *, kept: bool) -> list[Entry]:
     """A result's entries. With `kept`, values that stayed are listed too, since they make a surrogate ambiguous."""
+    result = result._with_decoded()
     found: dict[Entry, None] = {}
     slots: dict[str, list[Assignment]] = {}
     for made in result._trail.assignments:
@@ -35,7 +36,10 @@ def entries_of(result: Result, *, kept: bool) -> list[Entry]:
         new, original = finding.replacement, result._value(finding)
         if not new or finding.start_char in result._trail.repeated or (new == original and not kept):
             continue
-        if _PLACEHOLDER.fullmatch(new) and new != original:
+        if finding.start_char in result._trail.coded:  # like a secret, it is itself only letter for letter
+            found[Entry(new, original, "SECRET", original, True)] = None
+            continue
+        if _PLACEHOLDER.fullmatch(plain(new)) and new != original:
             found[Entry(new, original, "TAG", identity(finding.label, original), True)] = None
             continue
         found |= dict.fromkeys(_forms(result, finding, original, new, slots))

@@ -1,7 +1,7 @@
 """What replacing returns."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from spacy_pii.errors import InputError
@@ -20,16 +20,23 @@ class Trail:
     echoes: Sequence[int] = ()
     #: The starts of the findings that are nothing but such surrogates, and so were left alone.
     repeated: frozenset[int] = frozenset()
+    #: The starts of the findings that are written in a coding such as Base64.
+    coded: frozenset[int] = frozenset()
+    #: The label, the original and the replacement of each value inside them.
+    decoded: Sequence[Sequence[str]] = ()
 
     def to_row(self) -> list[Any]:
         """Plain data, for a Doc to carry."""
         rows = [[made.slot, made.claim, made.original, made.surrogate] for made in self.assignments]
-        return [self.lang, self.tenant, rows, list(self.echoes), sorted(self.repeated)]
+        codings = [sorted(self.coded), [list(value) for value in self.decoded]] if self.coded else []
+        return [self.lang, self.tenant, rows, list(self.echoes), sorted(self.repeated), *codings]
 
     @classmethod
     def from_row(cls, row: Sequence[Any]) -> "Trail":
-        lang, tenant, rows, echoes, repeated = row
-        return cls(lang, tenant, [Assignment(*made) for made in rows], list(echoes), frozenset(repeated))
+        lang, tenant, rows, echoes, repeated, *codings = row
+        coded, decoded = codings or ((), ())
+        made = [Assignment(*made) for made in rows]
+        return cls(lang, tenant, made, list(echoes), frozenset(repeated), frozenset(coded), decoded)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +50,18 @@ class Result:
 
     def _value(self, finding: Finding) -> str:
         return self.original[finding.start_char : finding.end_char]
+
+    def _with_decoded(self) -> "Result":
+        """Return the result with a line and a finding added for each value that stood inside a coding."""
+        if not self._trail.decoded:
+            return self
+        olds, findings, start, new_start = [], list(self.findings), len(self.original) + 1, len(self.text) + 1
+        for label, old, new in self._trail.decoded:
+            olds.append(old)
+            findings.append(Finding(start, start + len(old), label, None, 1, "", new, new_start, new_start + len(new)))
+            start, new_start = start + len(old) + 1, new_start + len(new) + 1
+        text = "\n".join([self.text, *(new for _, _, new in self._trail.decoded)])
+        return Result(text, findings, "\n".join([self.original, *olds]), replace(self._trail, decoded=()))
 
 
 def as_results(items: Any) -> list[Result]:

@@ -32,16 +32,14 @@ def make_surrogates(
     if not findings:
         return Drawn([], [], 0)
     raws = [text[finding.start_char : finding.end_char] for finding in findings]
-    plains = [escapes.plain(raw) for raw in raws]
-    values = [escapes.without_entities(plain) for plain in plains]
+    values = [escapes.plain(raw) for raw in raws]
     document = _Document(context, standing or _NOTHING_STANDS)
     document.learn(findings, values)
     ranges = document.ranges(text, findings, values)
     replacements = []
-    for i, (finding, raw, plain, value) in enumerate(zip(findings, raws, plains, values, strict=True)):
+    for i, (finding, raw, value) in enumerate(zip(findings, raws, values, strict=True)):
         new = ranges[i] if i in ranges else document.replace(finding.label, value)
-        written = escapes.entities_like(plain, new)
-        replacements.append(raw if new == value else written if plain == raw else escapes.escape_like(raw, written))
+        replacements.append(raw if new == value else new if value == raw else escapes.escape_like(raw, new))
     return Drawn(replacements, list(document.picker.assignments.values()), document.contradicting_dates)
 
 

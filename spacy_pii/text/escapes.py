@@ -3,16 +3,20 @@
 import html
 import re
 import unicodedata
+from html.entities import codepoint2name
 from urllib.parse import quote
 
 from spacy_pii.text.folding import fold
 
-_ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,31});")
+_MARKUP_DOCUMENT = re.compile(r"(?i)\s*+<(?:!doctype|\?xml|html)")
+_HTML_TAG = re.compile(r"</(?:p|div|span|a|b|i|em|strong|td|th|li|h[1-6]|title)>|<br ?/?>")
+_BARE_SIGN = re.compile(r"[<>]|&(?!#?\w{1,32};)")
+_REACH = 300
 
 
 def plain(raw: str) -> str:
     """The value without escapes and look-alikes, and without the marks that would outlive the letters under them."""
-    if raw.isascii() and "%" not in raw and "\\" not in raw and "\x1b" not in raw:
+    if raw.isascii() and "%" not in raw and "\\" not in raw and "\x1b" not in raw and "&" not in raw:
         return raw
     return "".join([char for char in fold(raw).text if unicodedata.category(char)[0] != "M"])
 
@@ -28,7 +32,7 @@ def escape_like(raw: str, new: str) -> str:
     style = ""
     for i, char in enumerate(folded.text):
         spelling = raw[slice(*folded.span(i, i + 1))]
-        if spelling != char and spelling[0] in "%\\" and (spelling[0] == "%" or spelling[1] in "ux"):
+        if spelling != char and re.match(r"%|\\+[ux]" if char.isascii() else r"[%&]|\\+[ux]", spelling):
             style = spelling
         if not char.isalnum():
             spellings.setdefault(char, []).append(spelling)
@@ -42,35 +46,36 @@ def escape_like(raw: str, new: str) -> str:
         elif style.startswith("%") and (char == " " or not char.isascii()):
             pieces.append(quote(char))
         elif style and not char.isascii():
-            code = f"{ord(char):04X}" if re.search("[A-F]", style) else f"{ord(char):04x}"
-            pieces.append(f"\\x{code[2:]}" if style[1] == "x" and ord(char) < 256 else f"\\u{code}")
+            pieces.append(_escaped(char, style))
         else:
             pieces.append(char)
     return "".join(pieces)
 
 
-def without_entities(value: str) -> str:
-    """The value with a character for each HTML entity."""
-    return _ENTITY.sub(_character, value) if "&" in value else value
+def _escaped(char: str, style: str) -> str:
+    """Write a character as an entity or a backslash escape, whichever `style` is."""
+    if style[0] == "&":
+        name = None if "#" in style else codepoint2name.get(ord(char))
+        return style[: style.rfind(";", 0, -1) + 1 or 1] + (f"{name};" if name else f"#{ord(char)};")
+    lead = style[: len(style) - len(style.lstrip("\\"))]
+    units = char.encode("utf-16-be", "surrogatepass").hex(" ", 2)
+    units = units.upper() if re.search("[A-F]", style) else units
+    if style[len(lead)] == "x" and ord(char) < 256:
+        return f"{lead}x{units[2:]}"
+    return "".join(f"{lead}u{unit}" for unit in units.split())
 
 
-def entities_like(value: str, new: str) -> str:
-    """Write each sign of `new` as `value` wrote it: as an HTML entity or as itself.
+def fit_markup(text: str, start: int, end: int, new: str) -> str:
+    """Escape the brackets and ampersands that a replacement would bring into HTML or XML.
 
-    >>> entities_like("?x=1&amp;y=2&z=3", "?x=6&y=9&z=4")
-    '?x=6&amp;y=9&z=4'
+    >>> fit_markup("<p>Jo</p>", 3, 5, "<PERSON_1>"), fit_markup("Hi Jo", 3, 5, "<PERSON_1>")
+    ('&lt;PERSON_1&gt;', '<PERSON_1>')
     """
-    if "&" not in value:
+    if not _BARE_SIGN.search(new):
         return new
-    spellings: dict[str, list[str]] = {}
-    for match in re.finditer(rf"{_ENTITY.pattern}|\W", value):
-        char = _character(match) if match[1] else match[0]
-        if not char.isalnum():
-            spellings.setdefault(char, []).append(match[0])
-    unused = {char: iter(written) for char, written in spellings.items()}
-    return "".join(next(unused[char], spellings[char][-1]) if char in unused else char for char in new)
-
-
-def _character(entity: re.Match[str]) -> str:
-    char = plain(html.unescape(f"&{entity[1]};"))
-    return char if len(char) == 1 else entity[0]
+    raw = text[start:end]
+    line = text[max(0, start - _REACH) : start].rpartition("\n")[2] + text[end : end + _REACH].partition("\n")[0]
+    if not (_MARKUP_DOCUMENT.match(text) or _HTML_TAG.search(line)):
+        return new
+    own = set(_BARE_SIGN.findall(raw))
+    return _BARE_SIGN.sub(lambda sign: sign[0] if sign[0] in own else html.escape(sign[0]), new)

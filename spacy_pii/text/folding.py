@@ -1,10 +1,12 @@
 """A plain view of a text, in which odd spaces, look-alike digits and escapes hide nothing."""
 
+import html
 import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 from spacy_pii.findings import Finding
 
@@ -27,15 +29,10 @@ _HEX = "[0-9a-fA-F]"
 _NEXT_BYTE = f"{_PERCENT}[89abAB]{_HEX}"
 # A terminal's colour and cursor codes (ECMA-48), also as JSON and source code spell the escape character.
 _TERMINAL_CODE = r"(?:\x1b|\\(?:u001[bB]|x1[bB]|033))(?:\[[0-9;:?]{0,40}+[A-Za-z]|\(B)"
-_SHRINKS = re.compile(
-    rf"(?P<invisible>[{_INVISIBLE}]+|{_TERMINAL_CODE})"
-    r"|(?P<marks>[^\W\d_][\u0300-\u036f]{1,4})"
-    rf"|(?P<percent>{_PERCENT}(?:[0-7]{_HEX}|[cdCD]{_HEX}{_NEXT_BYTE}|[eE]{_HEX}(?:{_NEXT_BYTE}){{2}}"
-    rf"|[fF][0-4](?:{_NEXT_BYTE}){{3}}))"
-    rf"|(?P<code>\\u[dD][89abAB]{_HEX}{{2}}\\u[dD][c-fC-F]{_HEX}{{2}}|\\u{_HEX}{{4}}|\\x{_HEX}{{2}})"
-    r"|(?P<escape>\\[nrt/\"'\\])"
-)
-_MAY_SHRINK = re.compile(rf"[%\\\x1b\u0300-\u036f{_INVISIBLE}]")
+_ENTITY = r"&(?:amp;){0,3}(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,31});"
+_MAY_SHRINK = re.compile(rf"[%&\\\x1b\u0300-\u036f{_INVISIBLE}]")
+# The quote that opens a JSON string has 1, 3 or 7 backslashes if that JSON is itself in one, two or three strings.
+_OPENS_STRING = re.compile(r'(?:[\[{]|"[:,]) ?(|\\|\\{3}|\\{7})(?=")')
 # In C:\Users\tom\notes a backslash is a separator. In "Q:\nyes" and in JSON's C:\\Users it is an escape.
 _WINDOWS_PATH = re.compile(
     rf":\\(?:(?<=\b[A-Za-z]:\\)(?![nrt/\"'\\]|u{_HEX}{{4}})|(?<=\b[C-Fc-f]:\\)(?=[a-z]{{3,30}}\\))"
@@ -69,7 +66,7 @@ class Folded:
 
 
 def fold(text: str) -> Folded:
-    r"""Decode escapes, compose accents, drop invisible characters and colour codes, and make look-alikes ASCII.
+    r"""Decode escapes and entities, compose accents, drop invisible characters, and make look-alikes ASCII.
 
     >>> folded = fold(r"to\njo%40example.org")
     >>> folded.text, folded.span(3, 17)
@@ -91,11 +88,35 @@ def fold(text: str) -> Folded:
     return Folded(plain if plain.isascii() else _LOOK_ALIKE.sub(_to_ascii, plain), at, shifts, dropped)
 
 
+@cache
+def _shrinks(backslashes: int) -> re.Pattern[str]:
+    """What may be decoded or dropped, where an escape starts with this many backslashes."""
+    lead = rf"(?:\\{{{backslashes}}}|\\)"
+    return re.compile(
+        rf"(?P<invisible>[{_INVISIBLE}]+|{_TERMINAL_CODE})"
+        r"|(?P<marks>[^\W\d_][\u0300-\u036f]{1,4})"
+        rf"|(?P<percent>{_PERCENT}(?:[0-7]{_HEX}|[cdCD]{_HEX}{_NEXT_BYTE}|[eE]{_HEX}(?:{_NEXT_BYTE}){{2}}"
+        rf"|[fF][0-4](?:{_NEXT_BYTE}){{3}}))"
+        rf"|(?P<entity>{_ENTITY})"
+        rf"|(?P<code>{lead}(?:u[dD][89abAB]{_HEX}{{2}}{lead}u[dD][c-fC-F]{_HEX}{{2}}|u{_HEX}{{4}}|x{_HEX}{{2}}))"
+        rf"|(?P<escape>\\{{{2 * backslashes - 1}}}[\"\\/]|\\{{{max(1, backslashes - 1)}}}\"|{lead}[nrt/]|\\[\"'\\])"
+    )
+
+
+def _at_each_depth(text: str) -> Iterator[re.Match[str]]:
+    start, backslashes = 0, 1
+    for opening in _OPENS_STRING.finditer(text) if "\\\\" in text else ():
+        if len(opening[1]) + 1 != backslashes:
+            yield from _shrinks(backslashes).finditer(text, start, opening.start(1))
+            start, backslashes = opening.start(1), len(opening[1]) + 1
+    yield from _shrinks(backslashes).finditer(text, start)
+
+
 def _shrinking(text: str) -> Iterator[re.Match[str]]:
     """What may be decoded or dropped, except for the backslashes of Windows paths."""
     paths = _WINDOWS_PATH.finditer(text)
     path = next(paths, None)
-    for match in _SHRINKS.finditer(text):
+    for match in _at_each_depth(text):
         while path and path.end() <= match.start():
             path = next(paths, None)
         if not (path and path.start() < match.start() and match[0].startswith("\\")):
@@ -115,9 +136,13 @@ def _decode(match: re.Match[str]) -> str:
         case "marks":
             return unicodedata.normalize("NFC", raw)[0]
         case "escape":
-            return {"n": "\n", "r": "\r", "t": "\t"}.get(raw[1], raw[1])
+            return {"n": "\n", "r": "\r", "t": "\t"}.get(raw[-1], raw[-1])
+        case "entity":
+            char = html.unescape(re.sub("^&(?:amp;)+(?=.)", "&", raw))
+            if len(char) != 1:
+                return raw
         case "code":
-            units = "".join(unit[1:].zfill(4) for unit in raw.split("\\")[1:])
+            units = "".join(unit[1:].zfill(4) for unit in raw.split("\\") if unit)
             char = bytes.fromhex(units).decode("utf-16-be", errors="replace")
         case _:
             char = bytes.fromhex("".join(byte[-2:] for byte in raw.split("%")[1:])).decode(errors="replace")[0]

@@ -1,0 +1,193 @@
+"""Base64, quoted-printable (RFC 2045) and encoded words (RFC 2047): finding them, and writing text in them."""
+
+import base64
+import binascii
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from email.charset import BASE64, QP, Charset
+from functools import partial
+from itertools import accumulate, repeat
+from typing import NamedTuple
+
+from spacy_pii.text.escapes import escape_like
+from spacy_pii.text.folding import fold
+
+_SYMBOL = "[A-Za-z0-9+/_-]"
+_RUN = re.compile(rf"(?<!{_SYMBOL})(?:{_SYMBOL}{{16,}}+={{0,2}}|{_SYMBOL}{{10,15}}+==?)(?![\w=])")
+_LINE_BREAK = re.compile(r"\r?\n[ \t]{0,40}+")
+#: The lines after the first, for each width at which encoders wrap.
+_WRAPPED = {
+    width: re.compile(
+        rf"((?>(?:{_LINE_BREAK.pattern}{_SYMBOL}{{{width}}}(?![\w+/=-]))*))"
+        rf"""(?:{_LINE_BREAK.pattern}{_SYMBOL}{{1,{width}}}+={{0,2}}(?=[ \t]*+(?:[\r\n"'<]|\Z)))?"""
+    )
+    for width in (60, 64, 72, 76)
+}
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f-\x9f]")
+
+_WORD = re.compile(r"=\?([\w-]{1,30})(?:\*[\w-]{1,20})?\?([BbQq])\?([!->@-~]{1,2000}+)\?=", re.ASCII)
+_WORDS = re.compile(rf"{_WORD.pattern}(?>(?:\s{{0,10}}{_WORD.pattern})*)", re.ASCII)
+_Q_BYTE = re.compile("=[0-9A-Fa-f]{2}|.")
+
+_QP_BODY = re.compile(
+    r"(?s)-[Ee]ncoding: ?(?i:quoted-printable)\r?\n(?:[^\r\n]{1,200}+\r?\n){0,10}\r?\n(.+?)(?=\r?\n--\S{8}|\Z)"
+)
+_QP_BYTE = re.compile(r"(?s)=\r?\n|=[0-9A-F]{2}|.")
+_UTF_8 = r"=(?:[CD][0-9A-F]|E[0-9A-F]=[89AB][0-9A-F]|F0(?:=[89AB][0-9A-F]){2})=[89AB][0-9A-F]"
+#: What gives quoted-printable away without its header: an accent, an escaped "=", or a word broken at column 76.
+_QP_SIGN = re.compile(
+    rf"""{_UTF_8}|=(?<=[A-Za-z]=)(?:E[1345789D]|F[136AC]|DF)[a-z]{{1,20}}+(?![\w=/+-])|=3D["']"""
+    r"|=(?<=[^\n]{70}[\w.@ -]=)(?<! =)\r?\n(?=[a-z0-9@.])(?![\w.]{1,80}=)"
+)
+# Without the header, "pin=2345" is no escape.
+_SURE_QP_BYTE = re.compile(r"(?s)=\r?\n|=(?:[89A-F][0-9A-F]|3D|(?:20|09)(?=\r?\n|\Z))(?!(?<=[0-9A-F])[0-9A-F]{3})|.")
+_QP_LINE = re.compile(r"(?>(?:[^\n]*=\r?\n)*)[^\r\n]*+")
+
+
+class Block(NamedTuple):
+    """A coded stretch of a text. `places` has the offset at which each decoded character starts, and the last ends.
+
+    `encode` takes the block's whole new text, or with `is_piecewise` any piece of it.
+    """
+
+    start: int
+    end: int
+    text: str
+    places: Sequence[int]
+    encode: Callable[[str], str]
+    is_piecewise: bool = False
+
+
+def find_blocks(text: str, *, quoted_printable: bool = True) -> list[Block]:
+    """Return the coded stretches that hold text, sorted and not overlapping.
+
+    >>> [block.text for block in find_blocks("=?UTF-8?Q?Am=C3=A9lie_R?= wrote SGVsbG8sIHdvcmxkIQ==")]
+    ['Amélie R', 'Hello, world!']
+    """
+    found = [*_base64(text), *_encoded_words(text)]
+    if quoted_printable and "=" in text:
+        found += _quoted_printable(text)
+    blocks: list[Block] = []
+    for block in sorted(found, key=lambda block: (block.start, -block.end)):
+        if not blocks or blocks[-1].end <= block.start:
+            blocks.append(block)
+    return blocks
+
+
+def may_continue(text: str) -> bool:
+    """Return whether a line after this text could be taken for more of its Base64."""
+    return bool(_RUN.fullmatch(text[-min(_WRAPPED) :])) and len(text) >= min(_WRAPPED)
+
+
+def _places(text: str, encoding: str, byte_places: Sequence[int]) -> list[int]:
+    """Return the place of each character's first byte, and the end."""
+    starts = accumulate((len(char.encode(encoding, "replace")) for char in text[:-1]), initial=0) if text else ()
+    return [*(byte_places[min(at, len(byte_places) - 1)] for at in starts), byte_places[-1]]
+
+
+def _base64(text: str) -> Iterator[Block]:
+    if not _RUN.search(text):
+        return
+    folded, position = fold(text), 0  # JSON and web addresses escape its signs and line breaks
+    view = folded.text
+    while run := _RUN.search(view, position):
+        more = _WRAPPED[len(run[0])].match(view, run.end()) if len(run[0]) in _WRAPPED and run[0][-1] != "=" else None
+        ends = dict.fromkeys([more.end(), more.end(1), run.end()] if more else [run.end()])
+        position = more.end(1) if more else run.end()
+        for end in ends:
+            coded = view[run.start() : end]
+            if read := _read_base64("".join(coded.split())):
+                symbols = [run.start() + i for i, char in enumerate(coded) if not char.isspace()]
+                first, last = folded.span(run.start(), end)
+                # A byte starts in the symbol that has its first bit, so no two bytes share an offset.
+                starts = (symbols[i * 4 // 3] for i in range(len(read[0].encode(read[1]))))
+                places = _places(*read, [*(folded.span(at, at)[0] for at in starts), last])
+                yield Block(first, last, read[0], places, partial(_write_base64, text[first:last], coded, read[1]))
+                position = end
+                break
+
+
+def _read_base64(symbols: str) -> tuple[str, str] | None:
+    """Return the text and its encoding, or None for other data."""
+    try:
+        data = base64.urlsafe_b64decode(symbols + "==")
+    except binascii.Error:
+        return None
+    # Nearly any bytes are valid in the last two encodings, so there most of the text must be ASCII.
+    for encoding, least_size, least_ascii in (("utf-8", 0, 0), ("utf-16-le", 16, 0.8), ("cp1252", 30, 0.85)):
+        with suppress(UnicodeDecodeError):
+            text = data.decode(encoding)
+            is_text = len(data) >= least_size and len(text.encode("ascii", "ignore")) >= least_ascii * len(text)
+            if is_text and not _CONTROL.search(text) and re.search(r"[^\W_]{3}", text):
+                return text, encoding
+    return None
+
+
+def _write_base64(raw: str, like: str, encoding: str, text: str) -> str:
+    """Encode with the alphabet, the padding, the lines and the escapes of the original."""
+    new = base64.b64encode(text.encode(encoding, "replace"), b"-_" if re.search("[-_]", like) else None).decode()
+    if len("".join(like.split())) % 4:
+        new = new.rstrip("=")
+    if line := _LINE_BREAK.search(like):
+        new = line[0].join(new[at : at + line.start()] for at in range(0, len(new), line.start()))
+    return new if raw == like else escape_like(raw, new)
+
+
+def _encoded_words(text: str) -> Iterator[Block]:
+    """Adjacent words are one block, since an encoder may split a name anywhere."""
+    for run in _WORDS.finditer(text):
+        words, decoded, places = list(_WORD.finditer(text, *run.span())), "", []
+        try:
+            for word in words:
+                if word[2] in "Bb":
+                    data = base64.b64decode(word[3] + "==")
+                    starts = [word.start(3) + i * 4 // 3 for i in range(len(data))]
+                else:
+                    data = binascii.a2b_qp(word[3], header=True)
+                    starts = [byte.start() for byte in _Q_BYTE.finditer(text, *word.span(3))]
+                part = data.decode(word[1], "replace")
+                decoded += part
+                places += _places(part, word[1], [*starts, word.end(3)])[:-1]
+        except (LookupError, ValueError):
+            continue
+        gap = text[words[0].end() : words[1].start()] if len(words) > 1 else " "
+        yield Block(*run.span(), decoded, [*places, words[-1].end(3)], partial(_write_words, run[1], run[2], gap))
+
+
+def _write_words(encoding: str, method: str, gap: str, text: str) -> str:
+    fits = text.encode(encoding, "replace").decode(encoding) == text
+    charset = Charset(encoding if fits else "utf-8")
+    charset.header_encoding = BASE64 if method in "Bb" else QP
+    return gap.join(filter(None, charset.header_encode_lines(text, repeat(75))))
+
+
+def _quoted_printable(text: str) -> Iterator[Block]:
+    """The body after a header that names the coding, and elsewhere each line that shows it."""
+    for body in _QP_BODY.finditer(text):
+        yield _read_quoted_printable(text, *body.span(1), _QP_BYTE)
+    end = 0
+    while sign := _QP_SIGN.search(text, end):
+        start = max(end, text.rfind("\n", end, sign.start()) + 1)
+        while start > end and text.endswith(("=\n", "=\r\n"), end, start):
+            start = max(end, text.rfind("\n", end, start - 1) + 1)
+        line = _QP_LINE.match(text, start)
+        end = max(sign.end(), line.end() if line else 0)
+        if not _WORD.search(text, start, end):
+            yield _read_quoted_printable(text, start, end, _SURE_QP_BYTE)
+
+
+def _read_quoted_printable(text: str, start: int, end: int, unit: re.Pattern[str]) -> Block:
+    data, starts = bytearray(), []
+    for match in unit.finditer(text, start, end):
+        new = binascii.a2b_qp(match[0]) if len(match[0]) > 1 else match[0].encode(errors="replace")
+        data += new
+        starts += [match.start()] * len(new)
+    encoding = "utf-8" if data.decode(errors="replace").encode() == data or not text[start:end].isascii() else "cp1252"
+    decoded = data.decode(encoding, "replace")
+    places = _places(decoded, encoding, [*starts, end])
+    return Block(start, end, decoded, places, partial(_write_quoted_printable, encoding), is_piecewise=True)
+
+
+def _write_quoted_printable(encoding: str, text: str) -> str:
+    return re.sub(r"[^\s -<>-~]", lambda char: "=" + char[0].encode(encoding, "replace").hex("=").upper(), text)
