@@ -1,4 +1,4 @@
-"""Build the JSON tables of the six base languages in spacy_pii/lang from Faker, Babel, pycountry, num2words and names.toml.
+"""Build the JSON tables of the six base languages from Faker, Babel, pycountry, num2words and names.toml.
 
 The tables in the package are scheme 1 and must never change, so this writes to a folder of your choice, as the start
 of another scheme. It needs `pip install num2words pycountry`, and Debian's word lists:

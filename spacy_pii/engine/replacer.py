@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 from spacy_pii.engine.conversation import Conversation, spellings
-from spacy_pii.findings import Finding, cut, splice
+from spacy_pii.engine.encoding import encoded
+from spacy_pii.findings import Finding, cut, merge, splice
 from spacy_pii.keys import Key
-from spacy_pii.lang import DEFAULT_LANG, Lang, Languages, parse_lang
+from spacy_pii.lang import Lang, Languages, parse_lang
 from spacy_pii.policy import Chooser, modes
 from spacy_pii.policy.keeping import Surroundings
 from spacy_pii.restoring.entries import entries_of
@@ -19,7 +20,8 @@ from spacy_pii.settings.rule import Rule
 from spacy_pii.surrogates import Assignment, Context, Standing, make_surrogates
 from spacy_pii.surrogates.providers import check_provider
 from spacy_pii.text.dates import date_order
-from spacy_pii.text.escapes import plain
+from spacy_pii.text.decoded import Decoded, decode
+from spacy_pii.text.escapes import fit_markup, plain
 from spacy_pii.vault.store import Partition, Vault, checked_id
 
 
@@ -32,7 +34,9 @@ class Replacer:
         self._chooser = Chooser(settings, labels)
         self._providers = {rule.label: rule.faker for rule in rules if rule.faker}
         for label, method in self._providers.items():  # a wrong one fails now, and not at the first text
-            check_provider(label, method, settings.locale if isinstance(settings.locale, Lang) else DEFAULT_LANG)
+            check_provider(
+                label, method, settings.locale if isinstance(settings.locale, Lang) else settings.default_lang
+            )
         self.vault = Vault(settings.vault, key=key, create=True, scheme=settings.scheme) if settings.vault else None
 
     def apply(
@@ -49,6 +53,10 @@ class Replacer:
         """Replace merged findings. `earlier` holds results, or is the `Conversation` of a text that comes in parts."""
         subject, tenant = checked_id(subject, "subject"), checked_id(tenant, "tenant")
         past = earlier if isinstance(earlier, Conversation) else Conversation(as_results(earlier), tenant)
+        layers: list[Decoded] = []
+        while findings and (decoded := decode(text, len(layers), findings)):
+            layers.append(decoded)
+            text, findings = decoded.text, merge(map(decoded.to_decoded, findings))
         repeated, echoes = past.find_earlier_surrogates(text, findings, known)
         dates = (plain(text[f.start_char : f.end_char]) for f in findings if f.label == "DATE")
         context = replace(
@@ -71,7 +79,10 @@ class Replacer:
                 if stored is not None:
                     stored.record(made, ())
             trail = Trail(str(languages.read), tenant, assignments, echoes, repeated)
+            replacements = [fit_markup(text, *f.span, new) for f, new in zip(findings, replacements, strict=True)]
             result = Result(*splice(text, findings, replacements), text, trail)
+            for layer in reversed(layers):
+                result = encoded(result, layer)
             if stored is not None:
                 stored.record((), entries_of(result, kept=False))
         if contradicting:
@@ -138,9 +149,7 @@ class Replacer:
     def _context(
         self, languages: Languages, subject: str | None, tenant: str | None, known: Mapping[str, Sequence[str]]
     ) -> Context:
-        read, stated, locale = languages
-        shift = self._settings.shift_range
-        return Context(self._key, read, locale, tenant, subject, known, self._providers, shift, stated)
+        return Context(self._key, languages, tenant, subject, known, self._providers, self._settings.shift_range)
 
 
 class AssignedSurrogates:

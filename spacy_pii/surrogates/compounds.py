@@ -4,6 +4,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from spacy_pii.lang.tables import words
+from spacy_pii.text.generic import generic_words
 from spacy_pii.text.words import normalise
 
 _MIN_FRONT = 3
@@ -21,24 +22,26 @@ class Compound(NamedTuple):
 
 
 @cache
-def _endings() -> tuple[str, ...]:
-    return tuple(sorted(words("institution_endings", "firm_endings"), key=lambda ending: (-len(ending), ending)))
+def _endings(code: str) -> tuple[str, ...]:
+    endings = generic_words(code, "institution_endings", "firm_endings")
+    return tuple(sorted(endings, key=lambda ending: (-len(ending), ending)))
 
 
-def compound(word: str) -> Compound | None:
+def compound(word: str, code: str) -> Compound | None:
     """The parts of a word, if it ends in a type of organisation.
 
-    >>> compound("Hautarztpraxis").is_named, compound("Mälarsjukhuset")[:3]
+    >>> compound("Hautarztpraxis", "de").is_named, compound("Mälarsjukhuset", "sv")[:3]
     (False, ('Mälar', 'sjukhuset', True))
     """
     normal = normalise(word)
-    if len(word) > _MAX_LETTERS or not normal.endswith(_endings()):
+    if len(word) > _MAX_LETTERS or not normal.endswith(_endings(code)):
         return None
-    ending = next(ending for ending in _endings() if normal.endswith(ending))
+    ending = next(ending for ending in _endings(code) if normal.endswith(ending))
     front, head = word[: -len(ending)], word[-len(ending) :]
     if len(front) < _MIN_FRONT or normalise(head) != ending:
         return None
-    return Compound(front, head, not _is_generic(normalise(front)), ending in words("institution_endings"))
+    is_institution = ending in generic_words(code, "institution_endings")
+    return Compound(front, head, not _is_generic(normalise(front)), is_institution)
 
 
 @lru_cache(maxsize=1024)

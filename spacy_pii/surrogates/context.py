@@ -4,9 +4,8 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from spacy_pii.keys import Key
-from spacy_pii.lang import Lang
+from spacy_pii.lang import Lang, Languages
 from spacy_pii.settings import DATE_SHIFT
-from spacy_pii.surrogates.providers import check_provider
 from spacy_pii.text.dates import DateOrder
 
 
@@ -21,20 +20,21 @@ class Context:
     """
 
     key: Key
-    lang: Lang
-    locale: Lang
+    languages: Languages
     tenant: str | None = None
     subject: str | None = field(default=None, repr=False)
     known: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)
     providers: Mapping[str, str] = field(default_factory=dict)
     date_shift: tuple[int, ...] = DATE_SHIFT
-    #: The language that the user gave, or the default, where `lang` is only a guess.
-    stated_lang: Lang | None = None
     date_order: DateOrder | None = None
 
-    def __post_init__(self) -> None:
-        for label, method in self.providers.items():
-            check_provider(label, method, self.locale)
+    @property
+    def lang(self) -> Lang:
+        return self.languages.read
+
+    @property
+    def locale(self) -> Lang:
+        return self.languages.locale
 
 
 @dataclass(frozen=True, slots=True)

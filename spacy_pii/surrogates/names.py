@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 
 from spacy_pii.lang import Lang
 from spacy_pii.lang.names import Lexicon, lexicon
-from spacy_pii.lang.tables import tables, words
+from spacy_pii.lang.tables import tables
 from spacy_pii.lang.vocabulary import word_sets
+from spacy_pii.surrogates.inflection import analyse
 from spacy_pii.surrogates.pools import Picker
 from spacy_pii.surrogates.shapes import LETTERS, other_digit, permute, reshape
+from spacy_pii.text.generic import generic_words
 from spacy_pii.text.titles import is_degree, is_only_title
 from spacy_pii.text.words import WORD, in_case_of, normalise
 
@@ -29,6 +32,7 @@ class Names:
 
     def __init__(self, picker: Picker, lang: Lang) -> None:
         self._picker, self._lang = picker, lang
+        self._words = partial(generic_words, lang.code)
         self._parts: dict[str, str] = {}  # normal form to first spelling, in the order in which they are drawn
         self._spellings: dict[str, str] = {}  # "muller" and "mueller" to Müller's normal form
         self._beside: dict[tuple[str, str], str] = {}  # (a part, a letter) to the part beside it with that initial
@@ -114,8 +118,11 @@ class Names:
             and not self.lexicon.has(normal)
         ):
             return self._part(stem, self._parts[stem]) + "s"  # a genitive without an apostrophe, or a family
-        pool = self.lexicon.pools[self.lexicon.role(normal)]
-        return self._picker.pick("name", normal, text, pool, compose=True)
+        locale = self._picker.locale
+        name = analyse(text, locale, self._parts)
+        normal = normal if name.lemma == text else self._picker.normalise(name.lemma)
+        pool = name.pool(self.lexicon.role(normal), locale)
+        return name.inflect(self._picker.pick("name", normal, name.lemma, pool, compose=True), locale)
 
     def _behind(self, letter: str, parts: list[str]) -> str | None:
         """The part that an initial stands for, if the document tells."""
@@ -134,7 +141,9 @@ class Names:
             return normalise(self._part(part, self._parts[part]))[0]
         if letter in LETTERS:
             return permute(self._picker.key, "initial", [letter], [LETTERS])[0]
-        return LETTERS[self._picker.key.number("initial", letter) % 26]
+        own = sorted({name[0].lower() for name in self.lexicon.pools["surname"]} - {letter})
+        letters = LETTERS if own[0].isascii() else own
+        return letters[self._picker.key.number("initial", letter) % len(letters)]
 
     def _pieces(self, value: str, handle: bool) -> list[Piece]:
         if (pieces := self._parsed.get((value, handle))) is None:
@@ -172,15 +181,15 @@ class Names:
         return [*pieces, ("kept", value[position:], "")]
 
     def _stays(self, word: str, normal: str, *, named: bool, last: bool, sign: str) -> bool:
-        if named and normal in words("suffixes"):
+        if named and normal in self._words("suffixes"):
             return True
         if last:
             return False
-        if normal in words("particles"):
+        if normal in self._words("particles"):
             return len(word) > 1 or (word.islower() and sign != ".")
         if normal in ("don", "dona"):  # elsewhere, given names
             return normal in tables(self._lang.code).get("own_titles", "").split()
-        return not named and normal in words("titles") and sign != ","  # "Lord, Mary" begins with a surname
+        return not named and normal in self._words("titles") and sign != ","  # "Lord, Mary" begins with a surname
 
     def _stays_in_prose(self, token: re.Match[str], *, last: bool, dotted: bool) -> bool:
         """Whether a word is a title after the surname, or a particle that is a name when it has a capital."""
@@ -196,14 +205,14 @@ class Names:
             or (word in _PARTICLES[self._lang] and token.start() > 0 and value[0].isupper())
         ):
             return True
-        is_title = normalise(word) in words("titles") and normalise(word) not in ("don", "dona")
+        is_title = normalise(word) in self._words("titles") and normalise(word) not in ("don", "dona")
         opens_part = value.endswith((", ", ",", "("), 0, token.start())
         return opens_part and (is_title or (dotted and normalise(word) in _RANKS[self._lang]))
 
     def _is_initials(self, word: str, normal: str) -> bool:
         if len(word) == 1:
             return word.lower() != word.upper()  # one character of a script without case is a name
-        if len(word) > 3 or not word.isupper() or normal in words("short_names") or normal in self._parts:
+        if len(word) > 3 or not word.isupper() or normal in self._words("short_names") or normal in self._parts:
             return False
         return len(word) == 2 or normal in self._monograms or not re.search("[aeiouy]", normal)
 
@@ -217,7 +226,7 @@ class Names:
             text, word = word[: len(chunk)], word[len(chunk) :]
             if len(chunk) == 1:
                 pieces.append(("initial", text, chunk))
-            elif chunk in words("particles") and chunk not in self._spellings:
+            elif chunk in self._words("particles") and chunk not in self._spellings:
                 pieces.append(("kept", text, ""))
             else:
                 pieces.append(("part", text, self._spellings.get(chunk, chunk)))
@@ -225,7 +234,7 @@ class Names:
 
     def _known_chunks(self, normal: str) -> list[str]:
         """The word as names of the document, with up to two initials before and one after; or nothing."""
-        particles = words("particles")
+        particles = self._words("particles")
         for start in range(3) if self._spellings and not self.lexicon.has(normal) else ():
             chunks, rest = list(normal[:start]), normal[start:]
             while len(rest) > 1:

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from functools import cache, partial
 
 from spacy_pii.keys import Key
-from spacy_pii.lang.tables import tables, words
+from spacy_pii.lang.tables import tables
 from spacy_pii.surrogates.names import Names
 from spacy_pii.surrogates.plain_words import close_gaps, sift
 from spacy_pii.surrogates.shapes import DIGITS, MAX_SYMBOLS, NONZERO, lay_out, permute, reshape
+from spacy_pii.text.generic import generic_words
 from spacy_pii.text.numbers import read_spelled, spelled_pattern
 from spacy_pii.text.words import normalise
 
@@ -31,9 +32,9 @@ def _splitter(digits: str, code: str | None) -> re.Pattern[str]:
 
 
 @cache
-def _money_words() -> frozenset[str]:
+def _money_words(code: str) -> frozenset[str]:
     joined = ("hunderttausend", "hundertund", "tausendund", "honderdduizend", "hundratusen")
-    return words("amounts").union(joined, tables()["currencies"].split())
+    return generic_words(code, "amounts").union(joined, tables()["currencies"].split())
 
 
 class Numbers:
@@ -58,18 +59,20 @@ class Numbers:
                 return f"{int(whole) + (10 if step > 0 or int(whole) <= 20 else -10)}{number[len(whole) :]}"
             return f"{move(int(whole))}{number[len(whole) :]}"
 
-        new = self._replace(value, _AGE, in_digits, move, partial(sift, kept=words("ages"), names=self._names))
+        new = self._replace(
+            value, _AGE, in_digits, move, partial(sift, kept=generic_words(self._code, "ages"), names=self._names)
+        )
         return new or re.sub(r"[^\W_]+(?:[ -][^\W_]+)*", lambda run: self._some_number(run[0], 20, 80), value)
 
     def money(self, value: str) -> str:
         """The same currency and number of digits. A round amount stays round."""
-        rest = partial(sift, kept=_money_words(), names=self._names)
+        rest = partial(sift, kept=_money_words(self._code), names=self._names)
         new = self._replace(value, _AMOUNT, self._amount, self._multiple, rest)
         return new or close_gaps(f"{self._some_number(value, 2, 10)} {rest(_ONE.sub('', value))}")
 
     def phone(self, value: str) -> str:
         """The last seven digits change, whatever precedes them, so every layout of a number agrees."""
-        rest = partial(self._names.rest, kept=words("phone"))
+        rest = partial(self._names.rest, kept=generic_words(self._code, "phone"))
         return self._replace(value, _PHONE, self._line, self._small_number, rest) or reshape(self._key, value)
 
     def _replace(
@@ -96,7 +99,8 @@ class Numbers:
 
     def _some_number(self, value: str, least: int, limit: int) -> str:
         number = least + self._key.number("number", normalise(value)) % (limit - least)
-        return like_word(value, tables(self._code)["numbers"]["cardinals"][number])
+        cardinals = tables(self._code)["numbers"].get("cardinals")
+        return like_word(value, cardinals[number]) if cardinals else str(number)
 
     def _small_number(self, number: int) -> int:
         return int(self._amount(str(number)))

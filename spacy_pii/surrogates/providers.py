@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from spacy_pii.errors import SettingError
-from spacy_pii.lang import Lang, language
+from spacy_pii.lang import DEFAULT_LANG, Lang, language
 
 # A Faker has one random state, so seeding and calling it must not be interleaved. A lock could be held across a fork.
 _local = threading.local()
@@ -27,6 +27,7 @@ def _faker(locale: Lang) -> Any:
 def provide(method: str, locale: Lang, seed: int) -> str:
     """What the method gives for a seed: on one line, in the locale's code page, and without quotes or separators."""
     faker = _faker(locale)
+    faker = faker if hasattr(faker, method) else _faker(DEFAULT_LANG)
     faker.seed_instance(seed)
     code_page = next(iter(language(locale.code).code_pages), "utf-8")
     value = str(getattr(faker, method)()).encode(code_page, "ignore").decode(code_page)

@@ -7,6 +7,7 @@ from math import isqrt, prod
 from string import ascii_lowercase, digits
 
 from spacy_pii.keys import Key
+from spacy_pii.text.words import VOWEL_SIGNS
 
 DIGITS, NONZERO, LETTERS = digits, digits[1:], ascii_lowercase
 ALNUM = re.compile(r"[^\W_]")
@@ -111,6 +112,7 @@ def scramble(key: Key, value: str, letters: str = LETTERS) -> str:
     symbols = compact(value)
     if not symbols:
         return value
+    value = value if value.isascii() else re.sub(f"[{VOWEL_SIGNS}]", "", value)  # they would outlive their letters
     stream = hashlib.shake_256(key.digest("scramble", "".join(ALNUM.findall(value)))).digest(len(symbols))
     alphabets = alphabets_of(symbols, letters)
     new = [alphabet[byte % len(alphabet)] for alphabet, byte in zip(alphabets, stream, strict=True)]

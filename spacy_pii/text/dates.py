@@ -13,13 +13,14 @@ from spacy_pii.lang import Lang, read_with
 from spacy_pii.lang.tables import tables, words
 from spacy_pii.lang.vocabulary import patterns
 from spacy_pii.text.numbers import read_spelled, spelled_pattern
-from spacy_pii.text.words import normalise
+from spacy_pii.text.words import VOWEL_SIGNS, normalise
 
 #: Stands between two findings that are read together as a range.
 JOINT = "\0"
 RANGE_WORDS = "to|through|thru|until|till|and|or|bis(?: zum)?|und|al?|y|hasta|au|et|tot(?: en met)?|t/m|en|och"
 _RANGE = re.compile(rf"{JOINT}|&|\b(?:{RANGE_WORDS})\b| - ", re.IGNORECASE)
 _ENDING = r"(?i:st|nd|rd|th|er|ste|de|e|:[ae]|º|°)(?![^\W\d_])"
+_WORD = rf"[^\W\d_]+(?:[{VOWEL_SIGNS}]+[^\W\d_]*)*"
 _QUARTERS = list("111222333444")
 _ROMAN = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII"]
 _AFTER_DAY, _BEFORE_YEAR = re.compile(r"\d(?:\. |[ ./-])$"), re.compile(r"[ ./-]{1,2}\d")
@@ -140,7 +141,7 @@ def is_weekday(word: str, lang: Lang) -> bool:
 @cache
 def _years(code: str) -> dict[str, tuple[int, list[str]]]:
     """Each year in words, with all years in its style. Of two styles that spell a year alike, the later wins."""
-    cardinals = tables(code)["numbers"]["cardinals"]
+    cardinals = tables(code)["numbers"].get("cardinals", ())
     found: dict[str, tuple[int, list[str]]] = {}
     plain: list[str] = []
     for fronts in tables(code).get("years", ()):
@@ -175,7 +176,7 @@ def _spelled_years(value: str, code: str) -> list[Token]:
 def _tokens_pattern(code: str | None) -> re.Pattern[str]:
     spelled = f"(?P<spelled>{spelled_pattern(code)})(?P<inflection>[mnr])?|" if code else ""
     number = rf"{COMPACT_DATE}(?={COMPACT_TIME})|\d+"
-    return re.compile(rf"(?P<time>{_TIME})|(?P<number>{number})(?P<ending>{_ENDING})?|{spelled}(?P<word>[^\W\d_]+)")
+    return re.compile(rf"(?P<time>{_TIME})|(?P<number>{number})(?P<ending>{_ENDING})?|{spelled}(?P<word>{_WORD})")
 
 
 def tokenise(value: str, lang: Lang) -> list[Token]:

@@ -1,0 +1,79 @@
+"""Case endings of names, so that Иванов and Иванову get one surrogate, each with its own ending."""
+
+from collections.abc import Container, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from spacy_pii.lang import Lang
+from spacy_pii.lang.names import lexicon
+from spacy_pii.lang.tables import tables
+from spacy_pii.text.words import normalise
+
+_VOWELS = "aeiouyаеиоуыэюяієαεηιουω"
+_LEAST_POOL = 5
+
+
+class Inflected(NamedTuple):
+    """A name in the nominative, and the endings of that case and of the one in which it was written."""
+
+    lemma: str
+    nominative: str | None = None
+    ending: str = ""
+
+    def pool(self, role: str, locale: Lang) -> tuple[str, ...]:
+        """Return the names that can take this name's endings, or all of its role if there are too few."""
+        return _pool(role, self.nominative, locale) or lexicon(locale).pools[role]
+
+    def inflect(self, surrogate: str, locale: Lang) -> str:
+        if self.nominative is None or _nominative(surrogate, locale.code) != self.nominative:
+            return surrogate
+        return surrogate.removesuffix(self.nominative) + self.ending
+
+
+def analyse(word: str, locale: Lang, in_document: Container[str]) -> Inflected:
+    """Read a name as inflected if that gives a listed name, one of the document's, or one with a distinctive ending.
+
+    >>> analyse("Петровскому", Lang("ru", "RU"), ())
+    Inflected(lemma='Петровский', nominative='ский', ending='скому')
+    """
+    own = _nominative(word, locale.code)
+    plain, names = Inflected(word, own, own or ""), lexicon(locale)
+    if not _paradigms(locale.code) or names.has(normalise(word)):
+        return plain
+    readings = list(_readings(word, locale.code))
+    for reading in readings:
+        if names.has(normalise(reading.lemma)):
+            return reading
+    sure = (r for r in readings if normalise(r.lemma) in in_document or min(len(r.nominative or ""), len(r.ending)) > 1)
+    return next(sure, plain)
+
+
+@cache
+def _paradigms(code: str) -> list[list[str]]:
+    return [[ending.strip("-") for ending in row.split()] for row in tables(code).get("inflections", ())]
+
+
+def _nominative(name: str, code: str) -> str | None:
+    """The ending by which a name in the nominative belongs to a paradigm. An empty one needs a consonant."""
+    lower = name.lower()
+    endings = (row[0] for row in _paradigms(code))
+    return next((e for e in endings if lower.endswith(e) and (e or normalise(lower)[-1:] not in _VOWELS)), None)
+
+
+def _readings(word: str, code: str) -> Iterator[Inflected]:
+    for nominative, *endings in _paradigms(code):
+        for ending in endings:
+            lemma = word[: len(word) - len(ending)] + nominative
+            if word.lower().endswith(ending) and len(word) - len(ending) > 1 and _nominative(lemma, code) == nominative:
+                yield Inflected(lemma, nominative, ending)
+
+
+@cache
+def _pool(role: str, nominative: str | None, locale: Lang) -> tuple[str, ...]:
+    if nominative is None:
+        return ()
+    pools = lexicon(locale).pools
+    names = [name for name in pools[role] if _nominative(name, locale.code) == nominative]
+    if len(names) < _LEAST_POOL and len(nominative) > 2:  # patronymics and rare endings: Борис gives Борисович
+        names = [name + nominative for name in pools["male"] if _nominative(name, locale.code) == ""]
+    return tuple(names) if len(names) >= _LEAST_POOL else ()

@@ -1,0 +1,125 @@
+"""Names, places and organisations in Chinese, Japanese and Korean, where no space shows their parts."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+
+from spacy_pii.lang import Lang
+from spacy_pii.lang.names import lexicon
+from spacy_pii.lang.tables import pool, tables
+from spacy_pii.surrogates.gazetteer import Gazetteer
+from spacy_pii.surrogates.pools import Picker
+from spacy_pii.surrogates.shapes import reshape
+from spacy_pii.text.generic import own_words
+from spacy_pii.text.words import SYLLABLE, SYLLABLES, normalise
+
+_RUN = re.compile(rf"[{SYLLABLES}]+|[^\W_{SYLLABLES}]+")
+_OF_PLACES = ("features", "streets", "street_endings", "units")
+_OF_ORGANISATIONS = ("institutions", "institution_endings", "firms", "firm_endings", "qualifiers")
+
+
+@cache
+def _any_of(codes: tuple[str, ...], names: tuple[str, ...], least: int = 1) -> str:
+    listed = {word for code in codes for word in own_words(code, *names) if len(word) >= least}
+    return "|".join(sorted(listed, key=lambda word: (-len(word), word))) or "(?!)"
+
+
+class Syllabic:
+    """The values of one document in one such locale."""
+
+    def __init__(self, picker: Picker, lang: Lang, gazetteer: Gazetteer) -> None:
+        self._picker, self._gazetteer, self._code = picker, gazetteer, picker.locale.code
+        self._words = partial(_any_of, (lang.code, self._code))
+        self._lexicon = lexicon(picker.locale)
+        self.makers: dict[str, Callable[[str], str]] = {
+            "PERSON": self.person,
+            "ORG": self.organisation,
+            "LOCATION": self.place,
+            "ADDRESS": self.place,
+        }
+
+    def learn(self, names: Iterable[str]) -> None:
+        """Take note of the people, so that no surrogate is one of them, and draw for them in this order."""
+        names = list(names)
+        runs = (run for name in names for run in _RUN.findall(name))
+        self._picker.present.update(normalise(part) for run in runs for part in self._split(run))
+        for name in names:
+            self.person(name)
+
+    def person(self, value: str) -> str:
+        """Replace the surname and the given name, each as it is replaced alone. A title or a particle stays."""
+
+        def replace(run: re.Match[str]) -> str:
+            if not SYLLABLE.match(run[0]):
+                return reshape(self._picker.key, run[0])
+            surname, given, rest = self._split(run[0])
+            if run.start() and not given and normalise(surname) not in self._lexicon.surnames:  # 山田 花
+                surname, given = "", surname
+            return self._part(surname, "surname") + self._part(given, "given") + rest
+
+        return _RUN.sub(replace, value)
+
+    def _split(self, run: str) -> tuple[str, str, str]:
+        """Return the surname, the given name, and the title and particle after them."""
+        titles, particles = self._words(("titles",)), self._words(("particles",))
+        parts = re.fullmatch(rf"(.+?)((?:{titles})(?:{particles})?|(?<=...)(?:{particles})|)", run)
+        name, rest = parts.groups() if parts else (run, "")
+        if self._lexicon.role(normalise(name)) in ("female", "male"):
+            return "", name, rest
+        listed = (size for size in (3, 2, 1) if normalise(name[:size]) in self._lexicon.surnames)
+        size = next(listed, tables(self._code)["surname_length"])
+        return name[:size], name[size:], rest
+
+    def _part(self, name: str, role: str) -> str:
+        if not name:
+            return ""
+        pools = self._lexicon.pools
+        gender = self._lexicon.role(normalise(name)).removesuffix("_or_surname")
+        names = (
+            pools[role]
+            if role == "surname"
+            else pools["female"] + pools["male"]
+            if gender == "surname"
+            else pools[gender]
+        )
+        # 林 is a surname and a given name, and must not be the one where it is the other.
+        return self._picker.pick("name", normalise(name) + "." * (role == "given"), name, names, compose=True)
+
+    def place(self, value: str) -> str:
+        """Replace the name before each type of place or street, and the numbers."""
+        return self._gazetteer.known(value) or self._rename(value, self._words(_OF_PLACES), self._place)
+
+    def organisation(self, value: str) -> str:
+        """Replace all but the words that say what it is."""
+        is_institution = re.search(self._words(("institutions", "institution_endings")), value)
+        names = pool("cities", str(self._picker.locale)) if is_institution else pool("firms", self._code)
+
+        def rename(name: str, _: str = "") -> str:
+            return self._gazetteer.known(name) or self._pick("town" if is_institution else "firm", name, names)
+
+        new = self._rename(value, self._words(_OF_ORGANISATIONS, 2), rename)
+        return new if new != value else rename(value) + re.sub(rf"\A(?:{self._words(('qualifiers',))})", "", value)
+
+    def _place(self, name: str, kind: str) -> str:
+        if re.fullmatch(self._words(("streets", "street_endings")), kind):
+            return self._pick("street", name, pool("streets", self._code))
+        is_town = not kind or kind[-1] in tables(self._code)["town_endings"]
+        return self._gazetteer.known(name) or (
+            self._gazetteer.city(name) if is_town else self._pick("district", name, pool("districts", self._code))
+        )
+
+    def _pick(self, space: str, name: str, names: tuple[str, ...]) -> str:
+        return self._picker.pick(space, normalise(name), name, names)
+
+    def _rename(self, value: str, generic: str, rename: Callable[[str, str], str]) -> str:
+        """A name ends at a generic word. One character is generic only there, or after a number."""
+        longer = "|".join(word for word in generic.split("|") if len(word) > 1)
+        pieces = rf"(?P<stays>{longer}|(?<=\d)(?:{generic}))"
+        pieces += rf"|(?P<name>[{SYLLABLES}]{{2,20}}?|[{SYLLABLES}])(?P<kind>{generic}|(?![{SYLLABLES}]))"
+
+        def replace(piece: re.Match[str]) -> str:
+            if piece["name"]:
+                return rename(piece["name"], piece["kind"]) + piece["kind"]
+            return piece["stays"] or reshape(self._picker.key, piece[0])
+
+        return re.sub(rf"{pieces}|[^\W_{SYLLABLES}]+|[{SYLLABLES}]", replace, value)
