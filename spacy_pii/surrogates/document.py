@@ -29,7 +29,6 @@ from spacy_pii.text.words import normalise
 
 _RANGE_GAP = re.compile(rf"\.?\s?(?:[-–—&]|{RANGE_WORDS})\s?", re.IGNORECASE)
 _PHRASE = re.compile(r"""[^\W_](?:[^\r\n\t",;|]*[^\W_])?""")
-_APOSTROPHE_SUFFIX = re.compile(r"(?<=\w\w)'[a-zçğıöşü]{1,7}\Z")
 _NOTHING_STANDS = Standing()
 
 
@@ -94,8 +93,8 @@ class _Document:
 
     def replace_all(self, text: str, findings: Sequence[Finding], values: list[str]) -> list[str]:
         """Return a surrogate for each finding, whose plain text is in `values`."""
-        ending = _APOSTROPHE_SUFFIX if "suffix_after_apostrophe" in tables(self._context.lang.code) else None
-        suffixes = ["".join(ending.findall(value)) if ending else "" for value in values]
+        ending = tables(self._context.lang.code).get("suffix")  # as in İzmir'de
+        suffixes = ["".join(re.findall(rf"(?<=\w\w){ending}\Z", value)) if ending else "" for value in values]
         values = [value.removesuffix(suffix) for value, suffix in zip(values, suffixes, strict=True)]
         self.learn(text, findings, values)
         ranges = self.ranges(text, findings, values)

@@ -44,8 +44,11 @@ def analyse(word: str, locale: Lang, in_document: Container[str]) -> Inflected:
     for reading in readings:
         if names.has(normalise(reading.lemma)):
             return reading
-    sure = (r for r in readings if normalise(r.lemma) in in_document or min(len(r.nominative or ""), len(r.ending)) > 1)
-    return next(sure, plain)
+    for reading in readings:
+        is_distinctive = len(reading.nominative or "") > 1 and len(reading.ending) > max(1, len(own or ""))
+        if is_distinctive or normalise(reading.lemma) in in_document:
+            return reading
+    return plain
 
 
 @cache

@@ -11,7 +11,7 @@ from spacy_pii.surrogates.plain_words import close_gaps, sift
 from spacy_pii.surrogates.shapes import DIGITS, MAX_SYMBOLS, NONZERO, lay_out, permute, reshape
 from spacy_pii.text.generic import generic_words
 from spacy_pii.text.numbers import read_spelled, spelled_pattern
-from spacy_pii.text.words import normalise
+from spacy_pii.text.words import WORD, normalise
 
 _LOCAL_DIGITS = 7
 _ADULT = 18
@@ -62,7 +62,7 @@ class Numbers:
         new = self._replace(
             value, _AGE, in_digits, move, partial(sift, kept=generic_words(self._code, "ages"), names=self._names)
         )
-        return new or re.sub(r"[^\W_]+(?:[ -][^\W_]+)*", lambda run: self._some_number(run[0], 20, 80), value)
+        return new or re.sub(rf"{WORD}(?:[ -]{WORD})*", lambda run: self._some_number(run[0], 20, 80), value)
 
     def money(self, value: str) -> str:
         """The same currency and number of digits. A round amount stays round."""

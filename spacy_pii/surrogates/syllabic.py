@@ -49,15 +49,24 @@ class Syllabic:
     def person(self, value: str) -> str:
         """Replace the surname and the given name, each as it is replaced alone. A title or a particle stays."""
 
+        is_spaced = bool(re.fullmatch(f"[{SYLLABLES}]{{1,3}} [{SYLLABLES}]+", value)) and not self._is_title(
+            value.split()[-1]
+        )
+
         def replace(run: re.Match[str]) -> str:
             if not SYLLABLE.match(run[0]):
                 return reshape(self._picker.key, run[0])
+            if run.start() and self._is_title(run[0]):
+                return run[0]
             surname, given, rest = self._split(run[0])
-            if run.start() and not given and normalise(surname) not in self._lexicon.surnames:  # 山田 花
-                surname, given = "", surname
+            if is_spaced:  # 早乙女 薫
+                surname, given = ("", surname + given) if run.start() else (surname + given, "")
             return self._part(surname, "surname") + self._part(given, "given") + rest
 
         return _RUN.sub(replace, value)
+
+    def _is_title(self, value: str) -> bool:
+        return bool(re.fullmatch(self._words(("titles",)), value))
 
     def _split(self, run: str) -> tuple[str, str, str]:
         """Return the surname, the given name, and the title and particle after them."""

@@ -315,7 +315,8 @@ def _reading(value: str, tokens: list[Token], lang: Lang, shown: DateOrder, prev
     if sorts == "nnY":
         orders = [usual + "y", other + "y"]
     elif sorts == "nnn":
-        year_first = tables(lang.code).get("year_first") and value[tokens[0].end : tokens[1].start] in ("-", "")
+        is_iso = value[tokens[0].end : tokens[1].start] in ("-", "")
+        year_first = tables(lang.code).get("year_first") and (is_iso or not lang.day_first)
         orders = ["ymd", "dmy", "mdy"] if year_first else [usual + "y", other + "y", "ymd"]
     elif sorts == "nn":
         orders = [usual, "my", other] if len(last.text) == 2 else [usual, other]

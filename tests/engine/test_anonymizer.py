@@ -170,7 +170,7 @@ def test_a_guess_does_not_join_two_hits(monkeypatch):
         ({"labels": ["NAME"]}, "Unknown label NAME.*PERSON"),
         ({"labels": []}, "empty"),
         ({"labels": ["PERSON"], "detectors": ["rules"]}, "No detector in use finds PERSON"),
-        ({"lang": "it"}, "Unknown language it.*sv"),
+        ({"lang": "th"}, "Unknown language th.*sv"),
         ({"locale": "en-ZZ"}, "Unknown language"),
         ({"detectors": ["regex"]}, "rules, model"),
         ({"detectors": []}, "nothing would be examined"),

@@ -111,7 +111,7 @@ def test_language_and_known_values_reach_the_detector_and_a_pipeline(tmp_path):
     for system in (run_detector([document], Settings(detectors=["rules"])), run_pipeline(str(tmp_path), [document])):
         assert [mark.label for mark in system.found[0]] == ["PERSON", "PHONE"]
     with pytest.raises(InputError, match="gold:7: Unknown language it"):
-        run_detector([replace(document, lang="it")], Settings(detectors=["rules"]))
+        run_detector([replace(document, lang="th")], Settings(detectors=["rules"]))
 
 
 def test_a_stock_pipelines_other_labels_are_named_and_left_out(tmp_path):

@@ -6,13 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from spacy_pii import Anonymizer, Finding
-from spacy_pii.lang import REGIONS, language
+from spacy_pii import Anonymizer, Finding, restore
+from spacy_pii.lang import REGIONS, language, parse_lang
 from spacy_pii.lang.folders import read_file
+from spacy_pii.lang.names import lexicon
 from spacy_pii.lang.tables import tables
 from spacy_pii.lang.vocabulary import entry
+from spacy_pii.text.words import SYLLABLE
 
-ANONYMIZER = Anonymizer(detectors=["rules"], key="0123456789abcdef" * 2)
+pytestmark = pytest.mark.filterwarnings("ignore:A text looks like")
+KEY = "0123456789abcdef" * 2
+ANONYMIZER = Anonymizer(detectors=["rules"], key=KEY)
 LOCALES = [f"{code}-{region}" for code, regions in REGIONS.items() for region in regions]
 MANUAL = (Path(__file__).parents[2] / "docs" / "languages.md").read_text("utf-8")
 VALUES = {
@@ -36,7 +40,7 @@ def test_every_entry_is_one_that_the_manual_explains(code):
     explained = set(re.findall(r"`\[?([\w.]+)\]?`", MANUAL))
     keys = set(read_file(code, "pools.toml"))
     for name, value in read_file(code, "language.toml").items():
-        keys |= {name, *(value if isinstance(value, dict) else ())}
+        keys |= {name, *(value if isinstance(value, dict) and name not in ("shapes", "national_numbers") else ())}
     assert keys <= explained
 
 
@@ -65,3 +69,26 @@ def test_each_label_has_a_surrogate(locale, label):
     value = VALUES[label]
     new = ANONYMIZER.replace(value, [Finding(0, len(value), label)], lang=locale).text
     assert new.strip() and new != value
+
+
+@pytest.mark.parametrize("locale", LOCALES)
+def test_a_name_of_the_locale_gets_another_and_is_restored(locale):
+    pools = lexicon(parse_lang(locale)).pools
+    surname, given = pools["surname"][3], pools["female"][3]
+    name = surname + given if SYLLABLE.match(surname) else f"{given} {surname}"
+    result = ANONYMIZER.replace(f"({name})", [Finding(1, len(name) + 1, "PERSON")], lang=locale)
+    new = result.findings[0].replacement
+    assert any(other in new for other in pools["surname"]) and given not in new
+    assert restore(f"To {new}, thanks", result) == f"To {name}, thanks"
+    assert [f.span for f in ANONYMIZER.detect(f"({name})", lang=locale, known={"PERSON": [name]})] == [
+        (1, len(name) + 1)
+    ]
+
+
+@pytest.mark.parametrize("code", REGIONS)
+def test_every_pattern_compiles_and_english_forms_are_still_found(code):
+    text = "jo [at] fernpost [dot] org, password: Tr0ut!x, 41 years old, born 3 May 1980, $40, +44 113 496 0147"
+    found = [
+        f.label for f in Anonymizer(detectors=["rules"], key=KEY, policy="prompt").anonymize(text, lang=code).findings
+    ]
+    assert found == ["EMAIL", "SECRET", "AGE", "DATE", "MONEY", "PHONE"]

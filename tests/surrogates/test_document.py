@@ -13,9 +13,11 @@ from hypothesis import strategies as st
 from spacy_pii.errors import SettingError
 from spacy_pii.keys import resolve_key
 from spacy_pii.labels import CLASSES
-from spacy_pii.lang import REGIONS, parse_lang
+from spacy_pii.lang import DEFAULT_LANG, REGIONS, language, parse_lang
 from spacy_pii.lang.tables import pool
+from spacy_pii.lang.vocabulary import entry
 from spacy_pii.surrogates import Context
+from spacy_pii.surrogates.providers import check_provider
 from spacy_pii.text.escapes import plain
 
 LOCALES = [f"{code}-{region}" for code, regions in REGIONS.items() for region in regions]
@@ -55,8 +57,9 @@ def test_any_value_is_replaced_without_breaking_syntax(drawn, items, lang):
 
 @pytest.mark.parametrize("lang", LOCALES)
 def test_every_label_in_every_region(drawn, lang):
+    code_page = language(lang[:2]).code_pages[0] if entry(lang[:2], "scripts") in (None, ["Latin"]) else "cp1252"
     for (_, old), new in zip(RECORD, drawn(*RECORD, lang=lang).replacements, strict=True):
-        assert old not in new and new.encode("cp1252")
+        assert old not in new and new.encode(code_page)
 
 
 @pytest.mark.parametrize("sign", "=+-@")
@@ -97,9 +100,9 @@ def test_provider(each, lang):
 
 
 @pytest.mark.parametrize("method", ["nonesuch", "seed_instance", "__class__", "enum", 3])
-def test_bad_provider(one, method):
+def test_bad_provider(method):
     with pytest.raises(SettingError, match="provider for SITE"):
-        one("SITE", "x", providers={"SITE": method})
+        check_provider("SITE", method, DEFAULT_LANG)
 
 
 def test_threads_agree(drawn):

@@ -69,7 +69,7 @@ def test_gender_carries_over(one, lang, woman, man):
     ("name", "pattern"),
     [("Dr. med. Hans von Stein", r"Dr\. med\. \w+ von \w+"), ("Tamsin R. Okafor Jr.", r"\w+ [A-Z]\. \w+ Jr\."),
      ("Anand-Whitaker", r"\w+-\w+"), ("O'Brien", r"\w+"), ("Don Lord", r"(?!Don )\w+ (?!Lord)\w+"),
-     ("Иван\nПетров", r"[A-Za-z]+\n[A-Za-z]+"), ("प्रिया", r"[A-Za-z]+"), ("王", r"[A-Za-z]{3,}")],
+     ("Иван\nПетров", r"[А-яё]+\n[А-яё]+"), ("สมชาย", r"[A-Za-z]+"), ("王", r"[\u4e00-\u9fff]")],
 )  # fmt: skip
 def test_form_carries_over(one, name, pattern):
     assert re.fullmatch(pattern, one("PERSON", name))

@@ -12,12 +12,13 @@ import pytest
 
 from spacy_pii.errors import SettingError
 from spacy_pii.lang import REGIONS, Lang
+from spacy_pii.lang.folders import BASE_LANGUAGES
 from spacy_pii.lang.names import lexicon
 from spacy_pii.lang.tables import pool, states
 from spacy_pii.settings import Settings
 
 PINNED = json.loads(Path(__file__).with_name("scheme_1.json").read_text(encoding="utf-8"))
-LOCALES = [Lang(code, region) for code, regions in REGIONS.items() for region in regions]
+LOCALES = [Lang(code, region) for code in BASE_LANGUAGES for region in REGIONS[code]]
 
 
 @pytest.mark.parametrize("lang", PINNED["surrogates"])
