@@ -134,7 +134,7 @@ def test_it_fails_closed():
     with pytest.raises(InputError, match="no earlier component"):
         pipeline("pii_surrogate", extra_spans=["mine"])(TEXT)
     with pytest.raises(SettingError, match="Unknown language it"):
-        pipeline("pii_surrogate", lang="it")
+        pipeline("pii_surrogate", lang="th")
     with pytest.raises(SettingError, match="Unknown setting treshold"):
         spacy_pii.load(treshold=0.3)
 
