@@ -49,7 +49,7 @@ def is_only_age(value: str, lang: Lang) -> bool:
     """
     numbers = re.findall(_DIGITS, value)
     rest = re.findall(WORD, re.sub(rf"{spelled_pattern(lang.code)}|[¼½¾]", " ", value))
-    is_small = len(numbers) <= 2 and not re.search(r"\d{4}", value)
+    is_small = len(numbers) <= 2 and not re.search(r"(?<!\.)\d{4}|\d{5}|\d{3}\.", value)
     return is_small and all(
         normalise(word) in words("ages")
         or _AGE_WORD[lang].fullmatch(word)

@@ -59,6 +59,9 @@ class Gazetteer:
         if state := _states(self._lang).get(normal):
             self._picker.present.add(self._picker.normalise(state[1]))
 
+    def is_country(self, name: str) -> bool:
+        return normalise(name) in _countries(self._lang.code)
+
     def known(self, name: str) -> str | None:
         """The surrogate, if the name is that of a country, a state or a well-known city."""
         normal = normalise(name)

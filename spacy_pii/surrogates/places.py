@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 
 from spacy_pii.lang import Lang
 from spacy_pii.lang.tables import pool, tables, words
@@ -125,6 +126,9 @@ class Places:
         is_institution |= any(parts.is_institution for parts in compounds.values())
         if is_institution:
             generic = generic | institutions.descriptive(normals, self._lang)
+        for one, other in pairwise(tokens):
+            if self.gazetteer.is_country(f"{one[0]} {other[0]}"):  # United Kingdom Government
+                generic = generic - {normalise(other[0])}
         if compounds:
             generic = generic.union(map(normalise, compounds))
         named = [token.span() for token in tokens if token[0] in compounds and compounds[token[0]].is_named]

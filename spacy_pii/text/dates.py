@@ -183,13 +183,13 @@ def tokenise(value: str, lang: Lang) -> list[Token]:
         for year in years:
             chars[year.start : year.end] = " " * len(year.text)
         value = "".join(chars)
-    if any(token.sort == "M" for token in tokens) and not any(token.sort == "n" for token in tokens):
+    lacks_month = "".join(token.sort for token in tokens + years) in ("nY", "Y")
+    misspelt = _misspelt_month(value, (tokens + years)[-1], lang) if lacks_month else []
+    if any(token.sort == "M" for token in tokens + misspelt) and not any(token.sort == "n" for token in tokens):
         with_day = _tokenise(value, lang, lang.code)  # the day may be in words, but a lone "sept" is a month
-        tokens = with_day if any(token.sort == "M" for token in with_day) else tokens
-    if years:
-        tokens = sorted(tokens + years, key=lambda token: token.start)
-    if [token.sort for token in tokens] == ["n", "Y"]:
-        tokens = sorted(tokens + _misspelt_month(value, tokens[1], lang), key=lambda token: token.start)
+        tokens = with_day if any(token.sort == "M" for token in with_day + misspelt) else tokens
+    if years or misspelt:
+        tokens = sorted(tokens + years + misspelt, key=lambda token: token.start)
     # In Spanish and French, "mar" is Tuesday as well as March.
     has_another_month = len(tokens) > 3 or (len(tokens) == 3 and tokens[2].sort == "M")
     if has_another_month and (weekday := _calendar("weekdays", lang.code).get(normalise(tokens[0].text))):
@@ -199,11 +199,12 @@ def tokenise(value: str, lang: Lang) -> list[Token]:
 
 
 def _misspelt_month(value: str, year: Token, lang: Lang) -> list[Token]:
-    """The month of a date that has only a day and a year, as in "3 Mrach 1961"."""
+    """The month of a date that seems to have none, as in "3 Mrach 1961"."""
     months = _calendar("months", lang.code)
-    for word in re.finditer(r"[^\W\d_]{4,12}", value[: year.start]):
+    for word in re.finditer(r"\b[^\W\d_]{4,12}\b", value[: year.start]):
         normal = normalise(word[0])
-        if normal not in words("dates", "ages", "ordinary") and (close := get_close_matches(normal, months, 1, 0.75)):
+        is_known = normal in words("dates", "ages", "ordinary") or read_spelled(normal, lang.code)
+        if not is_known and (close := get_close_matches(normal, months, 1, 0.75)):
             index, series, _ = months[close[0]]
             return [Token("M", *word.span(), word[0], index + 1, series=series)]
     return []

@@ -2,13 +2,16 @@ import re
 
 import pytest
 
-from spacy_pii import DateOrderWarning
+from spacy_pii import Anonymizer, DateOrderWarning
 
 
 @pytest.mark.parametrize(
     ("lang", "marked"),
     [
-        ("en", "[AGE 6] weeks old, [AGE three months], [AGE 0.75], [AGE 0], [AGE 2] and a half, [AGE 2½]"),
+        (
+            "en",
+            "[AGE 6] weeks old, [AGE three months], [AGE 0.75], [AGE 0.9167], [AGE 0], [AGE 2] and a half, [AGE 2½]",
+        ),
         ("es", "[AGE Niña] de [AGE siete] meses"),
         ("en", "[ORG The High Court], [ORG Ministry of Education], [ORG Employment Appeal Tribunal]"),
         ("de", "[ORG Klinik für Onkologie], [ORG Jugendamt]"),
@@ -28,6 +31,7 @@ def test_what_a_surrogate_would_only_falsify_stays(replace, lang, marked):
         ("[AGE 34] years", "34"),
         ("[AGE 34.0]", "34"),
         ("[AGE 6 weeks Oyelaran]", "Oyelaran"),
+        ("[AGE 555.0147]", "555.0147"),
         ("[AGE 4829173] days", "4829173"),
         ("[AGE 31 55 50 14] weeks", "31 55 50 14"),
         ("[ORG Oyelaran Oncology Clinic]", "Oyelaran"),
@@ -50,6 +54,11 @@ def test_a_known_institution_is_replaced(replace):
 def test_an_age_beside_a_birth_date_stays_in_the_whole_text(replace):
     result = replace("DOB: [DATE 3 May 1961] ([AGE 60]). A [AGE 60]-year-old with a son of [AGE 31].")
     assert [f.replacement in ("60", "31") for f in result.findings] == [False, True, True, False]
+
+
+def test_a_fraction_is_found_whole():
+    clinical = Anonymizer(detectors=["rules"], policy="clinical", key="0123456789abcdef" * 2)
+    assert clinical.anonymize("age: 0.75, age: 92.5").text == "age: 0.75, age: 90+"
 
 
 def test_presets_and_ages(replace):

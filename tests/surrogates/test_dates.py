@@ -116,6 +116,7 @@ def test_words_for_a_time_stay_such_words(one):
      ("en", "first week of May 2021", "first week of June 2021"), ("en", "second half of 2019", "second half of 2019"),
      ("de", "3. Juni 2021 um 10.30 Uhr", "4. Juli 2021 um 10.30 Uhr"), ("fr", "3 juin à 14h30", "4 juillet à 14h30"),
      ("fr", "premier juin deux milles vingts", "deux juillet deux mille vingt"),
+     ("fr", "trois juiller deux mille vingt", "trois août deux mille vingt"), ("fr", "janvié 2020", "février 2020"),
      ("es", "primero de junio de ese año", "dos de julio de ese año")],
 )  # fmt: skip
 def test_a_date_stays_valid_and_whole(one, lang, old, new):

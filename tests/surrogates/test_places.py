@@ -95,6 +95,7 @@ def test_a_compound_keeps_its_type_and_loses_its_name(one, lang, label, value, p
         ("en", "ORG", "Van State Hospital", "{town} State Hospital"),
         ("en", "ORG", "Crown Dental Clinic", "{town} Dental Clinic"),
         ("en", "ORG", "Turkish Government", r"(?!Turkish|{town})\w+ Government"),
+        ("en", "ORG", "United Kingdom Government", r"(?!.*Kingdom|{town})[\w ]+ Government"),
         ("de", "ORG", "Klinik für Onkologie Bärental", "Klinik für Onkologie {town}"),
         ("es", "ORG", "Hospital del Sureste", "Hospital de {town}"),
         ("sv", "ORG", "S:t Görans sjukhus", r"S:t (?!Göran)\w+ sjukhus"),

@@ -57,7 +57,7 @@ _SHAPES = {
         "IBAN": _CODE,
         "CARD": r"[\d*xX][\d\s*xX-]{10,}\d",
         "ID": _CODE,
-        "AGE": r"\d{1,3}(?:[.,]\d)?",
+        "AGE": r"\d{1,3}(?:[.,]\d|\.\d{2,4}|(?<=0),\d\d)?",
         "MONEY": r"\d[\d\s.,']*",
         "DATE": r"(?=.*\d)(?!\d\d?:\d\d)[\w\s.,/-]{4,30}",
         "USERNAME": r"[^\s@]+",

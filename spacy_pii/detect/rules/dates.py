@@ -24,6 +24,7 @@ _NUMERIC = re.compile(
     rf"|(?:{_DAY} ?(?P<b>[-./]) ?{_MONTH} ?(?P=b)|{_MONTH}(?P<c>[-./]){_DAY}(?P=c)) ?{_YEAR}{_STOP}"
     rf"|(?:{_DAY}/{_MONTH}|{_MONTH}/{_DAY})/\d\d{_STOP}"
     rf"|{_DAY}/{_MONTH}[- ]{_YEAR}{_STOP}"
+    rf"|{_MONTH}/\d\d-{_MONTH}/\d\d{_STOP}"
     rf"|(?:0[1-9]|1[0-2])/{_YEAR}{_STOP})"
 )
 _TIMESTAMP = re.compile(rf"{COMPACT_DATE}(?:(?=T{COMPACT_TIME})|(?P<time>{COMPACT_TIME})(?=Z?{END}))")
@@ -48,7 +49,7 @@ _AFTER_MONTH = patterns(
 )
 _RANGE = patterns(rf"({_DAY}){_ORDINAL}?\.?(?: ?- ?| <<dates.range_words>> )(?=\d)")
 
-_AGE = re.compile(r"(?:1[01]\d|[1-9]?\d)(?![0-9]|[.,/:]\d)")
+_AGE = re.compile(r"(?:1[01]\d|[1-9]?\d)(?:\.\d\d?|,\d)?(?![0-9]|[.,/:]\d)")
 _AGE_UNIT = patterns(r"(?i)[- ]?<<ages.units>>")
 # "Mujer de 63 años" and "I am 40 years" are ages, where "hace 3 años" is a duration.
 _YEARS_WORD = patterns(r"(?i) ?<<ages.years>>\b(?! <<ages.durations>>)")
