@@ -80,8 +80,11 @@ def test_a_row_has_its_language_subject_and_known_values(frame):
 
 
 def test_a_worker_keeps_its_anonymizer_between_tasks(spark, tmp_path):
-    class CountsLoads(list):
-        """A setting that adds a line to a file each time that it is unpickled."""
+    class CountsLoads:
+        """A mode that adds a line to a file each time that it is unpickled."""
+
+        def __call__(self, value, finding):
+            return "*"
 
         def __reduce__(self):
             return note_load, ()
@@ -91,10 +94,10 @@ def test_a_worker_keeps_its_anonymizer_between_tasks(spark, tmp_path):
     def note_load():
         with open(path, "a") as file:
             print(os.getpid(), file=file)
-        return ["rules"]
+        return "mask"
 
     texts = spark.range(0, 16, numPartitions=8).select(functions.lit("jo@fernmail.org").alias("text"), "id")
-    new = anonymize_column(texts, "text", key=KEY, subject_column="id", detectors=CountsLoads(["rules"]))
+    new = anonymize_column(texts, "text", key=KEY, subject_column="id", detectors=["rules"], mode=CountsLoads())
     assert len(new.collect()) == 16
     workers = path.read_text().split()
     assert 0 < len(workers) == len(set(workers)) < 8
