@@ -4,18 +4,21 @@ import hashlib
 import heapq
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
+from multiprocessing.pool import ThreadPool
+from queue import SimpleQueue
 
 from spacy_pii.distill.guideline import Guideline
 from spacy_pii.distill.store import Answer, Passage, Store
-from spacy_pii.distill.teacher import Teacher, Unanswered
+from spacy_pii.distill.teacher import PAID_RETRIES, LostReply, Teacher, Unanswered
 from spacy_pii.errors import InputError
 from spacy_pii.gold.labelled import Labelled
 from spacy_pii.lang import REGIONS
 
 # So many passages in a row without an answer mean that the server is at fault, and not a passage.
 _GIVE_UP = 8
+# The failure under which the store keeps the cost of a question whose answer has not come. It is always asked again.
+_NO_ANSWER = "no answer"
 
 
 @dataclass
@@ -61,54 +64,71 @@ def annotate(
     waiting: deque[Passage] = deque()
     for passage in {(passage.lang, passage.digest): passage for passage in passages}.values():
         answer = stored.get((current[passage.lang], passage.digest))
-        if answer is None or (answer.failure and retry_failed):
+        if answer is None or answer.failure == _NO_ANSWER or (answer.failure and retry_failed):
             waiting.append(passage)
         else:
             tally.add(answer)
             tally.reused += 1
     advance(len(passages) - len(waiting))
-    asked_before = {digest for _, digest in stored}
+    asked_before = {answer.digest for answer in stored.values() if answer.failure != _NO_ANSWER}
     changed = sum(p.digest in asked_before and (current[p.lang], p.digest) not in stored for p in waiting)
     if changed:
         notice(f"The prompt differs from the one that labelled {changed} passages: asking again.")
 
-    running: dict[Future[Answer], int] = {}  # with the tokens that are set aside for each
+    def record(passage: Passage, tokens: int, answer: Answer | None = None) -> None:
+        """Commit a change in what a passage has cost, and its answer if there is one."""
+        key = current[passage.lang], passage.digest
+        earlier = stored.get(key) or Answer(teacher.name, *key, None, _NO_ANSWER)
+        stored[key] = replace(answer or earlier, tokens=earlier.tokens + tokens)
+        store.put_answers([stored[key]])
+        tally.tokens += tokens
 
-    def keep(answer: Answer) -> None:
-        earlier = stored.get((answer.prompt, answer.digest))
-        store.put_answers([replace(answer, tokens=answer.tokens + (earlier.tokens if earlier else 0))])
-        tally.add(answer)
-        tally.tokens += answer.tokens
+    def most_tokens(passage: Passage) -> int:
+        return teacher.most_tokens(prompts[passage.lang], passage)
 
-    in_a_row = 0
-    with ThreadPoolExecutor(concurrency) as pool:
+    def ask(passage: Passage) -> None:
         try:
-            while True:
-                while waiting and len(running) < concurrency:
-                    prompt = prompts[waiting[0].lang]
-                    cost = teacher.most_tokens(prompt, waiting[0])
-                    if tally.tokens + sum(running.values()) + cost > budget:
-                        break
-                    running[pool.submit(teacher.ask, prompt, waiting.popleft())] = cost
-                if not running:
-                    break
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    del running[future]
-                    advance(1)
-                    try:
-                        keep(future.result())
-                        in_a_row = 0
-                    except Unanswered as error:
-                        tally.unanswered[str(error)] += 1
-                        if (in_a_row := in_a_row + 1) == _GIVE_UP:
-                            raise InputError(
-                                f"{_GIVE_UP} passages in a row got no answer ({error}). See the server's log: it must"
-                                " support `response_format` with a JSON schema. The answers so far are kept."
-                            ) from None
-        finally:  # after an error or Ctrl-C, what is under way is paid for all the same
-            for future in running:
-                if future.exception() is None:
-                    keep(future.result())
+            replies.put((passage, teacher.ask(prompts[passage.lang], passage, paid_retries=0)))
+        except Exception as error:
+            replies.put((passage, error))
+
+    replies: SimpleQueue[tuple[Passage, Answer | Exception]] = SimpleQueue()
+    lost: Counter[Passage] = Counter()
+    running = in_a_row = 0
+    stop: Exception | None = None  # raised once the answers that are under way, and paid for, have come
+    with ThreadPool(concurrency) as pool:  # unlike an executor, it does not wait for its threads after Ctrl-C
+        while True:
+            while waiting and not stop and running < concurrency and tally.tokens + most_tokens(waiting[0]) <= budget:
+                # Charged in advance, so that the budget also counts a question that a time-out or a signal cuts short.
+                record(waiting[0], most_tokens(waiting[0]))
+                pool.apply_async(ask, [waiting.popleft()])
+                running += 1
+            if not running:
+                break
+            passage, reply = replies.get()
+            running -= 1
+            if isinstance(reply, Answer):
+                record(passage, reply.tokens - most_tokens(passage), reply)
+                tally.add(reply)
+                in_a_row = 0
+            elif not isinstance(reply, LostReply):
+                record(passage, -most_tokens(passage))
+            elif lost[passage] < PAID_RETRIES:
+                lost[passage] += 1
+                waiting.appendleft(passage)
+                continue
+            advance(1)
+            if isinstance(reply, Unanswered):
+                tally.unanswered[str(reply)] += 1
+                if (in_a_row := in_a_row + 1) == _GIVE_UP:
+                    stop = stop or InputError(
+                        f"{_GIVE_UP} passages in a row got no answer ({reply}). See the server's log: it must"
+                        " support `response_format` with a JSON schema. The answers so far are kept."
+                    )
+            elif isinstance(reply, Exception):
+                stop = stop or reply
+    if stop:
+        raise stop
     tally.over_budget = len(waiting)
     return tally
 

@@ -21,7 +21,7 @@ def quotes(text):
 
 
 class MockTeacher(ThreadingHTTPServer):
-    """Labels our names and badges. `script` maps a request to a status, a body or a content that it sends instead."""
+    """Labels our names and badges. `script` maps a request to a status, a body, a content or bytes to send."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -49,6 +49,9 @@ class Handler(BaseHTTPRequestHandler):
         reply = self.server.script(text, request)
         if reply is None:
             reply = json.dumps({"spans": [span for span in quotes(text) if span["label"] in labels]})
+        if isinstance(reply, bytes):  # all that is sent before the connection closes
+            self.wfile.write(reply)
+            return
         if isinstance(reply, int):
             reply = reply, {"error": {"message": f"Cannot read {text}"}}
         status, body = reply if isinstance(reply, tuple) else (200, self.server.completion(reply))

@@ -161,6 +161,114 @@ def test_after_a_kill_it_pays_only_for_the_answer_under_way(run, server, tmp_pat
     assert (tally.labelled, tally.reused, len(server.texts)) == (12, 5, 13)
 
 
+BROKEN_OFF = b'HTTP/1.0 200 OK\r\nContent-Length: 500\r\n\r\n{"choices": '
+
+
+@pytest.fixture
+def hang():
+    """A script that answers only when the test is over."""
+    over = threading.Event()
+    yield lambda *_: over.wait(120) and b""
+    over.set()
+
+
+@pytest.mark.parametrize("variable", ["HTTP_PROXY", "http_proxy", "ALL_PROXY"])
+def test_no_proxy_gets_the_text(server, passages, guideline, monkeypatch, variable):
+    with type(server)() as proxy:
+        threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
+        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+            monkeypatch.delenv(name)
+        monkeypatch.setenv(variable, proxy.url.removesuffix("/v1"))
+        Teacher(server.url, "mock").ask(guideline.prompt("en"), passages[0])
+        proxy.shutdown()
+    assert (proxy.texts, server.texts) == ([], [passages[0].text])
+
+
+def test_the_server_is_told_not_to_store_unless_it_has_no_such_option(run, passages, server):
+    run(passages[:1])
+    server.script = lambda text, request: 400  # its message quotes the passage
+    run([Passage("a", "en", "the store is closed")])
+    unknown = 400, {"error": {"message": 'Unknown name "store": Cannot find field.'}}
+    server.script = lambda text, request: unknown if "store" in request else None
+    assert run(passages[1:3], concurrency=1).labelled == 2
+    assert [request.get("store") for request in server.requests] == [False, False, False, None, None]
+
+
+def test_every_time_out_counts_against_the_budget_also_in_the_next_run(store, passages, server, guideline, hang):
+    server.script, teacher = hang, Teacher(server.url, "mock", max_tokens=100, timeout=0.3)
+    cost = teacher.most_tokens(guideline.prompt("en"), passages[0])
+    for _ in range(2):
+        tally = annotate(store, passages[:1], teacher, guideline, budget=2 * cost, concurrency=2)
+        assert (tally.tokens, tally.over_budget, len(server.texts)) == (2 * cost, 1, 2)
+    server.script = lambda text, request: None
+    tally = annotate(store, passages[:1], Teacher(server.url, "mock"), guideline, budget=10**6, concurrency=2)
+    assert (tally.labelled, tally.tokens) == (1, 2 * cost + 1000)
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        (BROKEN_OFF, "broke off"),
+        (b"", "broke off"),
+        ((200, {"choices": [{"message": {"content": '{"sp'}, "finish_reason": "error"}]}), "broke off"),
+        (504, "HTTP 504"),
+    ],
+)
+def test_a_reply_that_is_always_lost_is_charged_and_holds_up_no_other(run, passages, server, guideline, reply, reason):
+    server.script = lambda text, request: reply if text == passages[0].text else None
+    tally = run()
+    assert (tally.labelled, tally.unanswered, tally.failed) == (11, {reason: 1}, {})
+    cost = Teacher(server.url, "mock", max_tokens=100).most_tokens(guideline.prompt("en"), passages[0])
+    assert tally.tokens == 11_000 + 3 * cost
+    assert server.texts.count(passages[0].text) == 3
+    server.script = lambda text, request: None
+    assert run().labelled == 12
+
+
+@pytest.mark.parametrize("error", [{"code": 429, "message": "Slow down"}, {"code": "overloaded"}, "Try later"])
+def test_an_error_under_status_200_is_no_answer(run, passages, server, error):
+    server.script = lambda text, request: (200, {"error": error})
+    tally = run(passages[:1])
+    assert (tally.failed, tally.unanswered.total(), tally.tokens, len(server.texts)) == ({}, 1, 0, RETRIES + 1)
+    server.script = lambda text, request: (200, {"error": {"code": 401}})
+    with pytest.raises(InputError, match="OPENAI_API_KEY"):
+        run(passages[:1])
+    server.script = lambda text, request: (200, {**server.completion('{"spans": []}'), "error": None})
+    assert run(passages[:1]).labelled == 1
+
+
+def test_without_a_budget_a_lost_reply_is_asked_for_again(server, passages, guideline):
+    replies = iter([BROKEN_OFF, None])
+    server.script = lambda text, request: next(replies)
+    assert Teacher(server.url, "mock").ask(guideline.prompt("en"), passages[0]).spans
+
+
+@pytest.mark.parametrize("command", ["annotate", "audit"])
+def test_ctrl_c_does_not_wait_for_a_hung_teacher(run, server, tmp_path, hang, gold_lines, notes, command):
+    asked = threading.Event()
+    server.script = lambda text, request: asked.set() or hang()
+    (tmp_path / "gold.jsonl").write_text(gold_lines(notes))
+    arguments = {
+        "annotate": ["distill", "annotate", "--teacher", "mock", "--concurrency", "1", "--work", tmp_path],
+        "audit": ["audit", tmp_path / "gold.jsonl", "--judge", "llm:mock"],
+    }[command]
+    with subprocess.Popen(
+        [sys.executable, "-m", "spacy_pii", *arguments, "--endpoint", server.url],
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job would ignore it
+    ) as process:
+        try:
+            assert asked.wait(60)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == 130
+        finally:
+            process.kill()
+    if command == "annotate":
+        server.script = lambda text, request: None
+        tally = run()
+        assert tally.labelled == 12
+        assert tally.tokens > 12_000 + 2048  # the question that was under way
+
+
 def test_there_is_no_default_address(passages, server, tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     with pytest.raises(SettingError, match="no default"):

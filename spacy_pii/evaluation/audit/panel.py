@@ -1,9 +1,9 @@
 """The detectors that can judge a transform: ours, any spaCy pipeline, Presidio, and an LLM."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache
+from multiprocessing.pool import ThreadPool
 
 from spacy_pii.engine.anonymizer import Anonymizer
 from spacy_pii.errors import InputError
@@ -72,8 +72,8 @@ class LlmJudge:
     def __call__(self, texts: Sequence[str], lang: str) -> list[list[Mark]]:
         plain = _encodable(texts)
         passages = [(i, start, text[start:end]) for i, text in enumerate(plain) for start, end in self.cut(text)]
-        with ThreadPoolExecutor(_CONCURRENCY) as pool:
-            answers = list(pool.map(lambda item: self.ask(item[2], lang), passages))
+        with ThreadPool(_CONCURRENCY) as pool:  # unlike an executor, it does not wait for its threads after Ctrl-C
+            answers = list(pool.imap(lambda item: self.ask(item[2], lang), passages))
         self.asked += len(answers)
         self.failed += answers.count(None)
         if self.failed > self.asked / 2:
