@@ -26,7 +26,7 @@ def serve(
     ] = False,
     max_body: Annotated[int, Option(min=1, help="The largest request, in bytes.")] = 2**20,
     concurrency: Annotated[int, Option(min=1, help="Requests that are worked on at once.")] = 2,
-    queue: Annotated[int, Option(min=0, help="Further requests that may wait.")] = 64,
+    queue: Annotated[int, Option(min=0, help="Further requests that may wait, for each tenant.")] = 64,
 ) -> None:
     """Run the HTTP service, with a page at / and Presidio's routes."""
     try:

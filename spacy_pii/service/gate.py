@@ -3,6 +3,7 @@
 import asyncio
 import time
 import traceback
+from collections import defaultdict
 from dataclasses import dataclass
 
 from starlette.datastructures import MutableHeaders
@@ -18,7 +19,7 @@ _HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Co
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    """At most `concurrency + queue` bodies of `max_body` bytes are held at once."""
+    """Each tenant has `concurrency + queue` places for whole bodies, and room for as many unfinished uploads."""
 
     max_body: int
     concurrency: int
@@ -26,12 +27,22 @@ class Limits:
     upload_seconds: float = 30
 
 
+@dataclass(slots=True)
+class _Share:
+    """What one tenant is using. Uploads count by the byte, so that a few slow ones keep nobody out."""
+
+    turn: asyncio.Semaphore
+    admitted: int = 0
+    uploading_bytes: int = 0
+
+
 class Gate:
     """ASGI middleware. Text comes only by POST, so `/health` and the page answer even when the queue is full."""
 
     def __init__(self, app: ASGIApp, access: Access, limits: Limits) -> None:
         self._app, self._access, self._limits = app, access, limits
-        self._admitted = 0
+        self._places = limits.concurrency + limits.queue
+        self._shares: dict[str | None, _Share] = defaultdict(lambda: _Share(asyncio.Semaphore(limits.concurrency)))
         self._running = asyncio.Semaphore(limits.concurrency)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -71,34 +82,44 @@ class Gate:
         if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
             raise HTTPException(415, "Send JSON, with the header 'Content-Type: application/json'.")
         self._check_size(int(request.headers.get("content-length", 0)))
-        if self._admitted >= self._limits.concurrency + self._limits.queue:
-            raise HTTPException(429, "The queue is full. Try again shortly.", {"Retry-After": "1"})
-        answer: asyncio.Queue[Message] = asyncio.Queue()
-        self._admitted += 1
+        share = self._shares[request.state.tenant]
+        _check_room(share.admitted < self._places)
+        unread = [{"type": "http.request", "body": await self._read(request, share)}]
+        _check_room(share.admitted < self._places)
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await request.receive()
+
+        answer: asyncio.Queue[Message] = asyncio.Queue()  # so that a slow reader does not hold up the work
+        share.admitted += 1
         try:
-            unread = [{"type": "http.request", "body": await self._read(request)}]
-
-            async def replay() -> Message:
-                return unread.pop() if unread else await request.receive()
-
-            async with self._running:  # neither a slow sender nor a slow reader holds up the work
+            async with share.turn, self._running:  # a tenant's backlog waits apart, so tenants take turns
                 await self._app(request.scope, replay, answer.put)
         finally:
-            self._admitted -= 1
+            share.admitted -= 1
         while not answer.empty():
             await send(answer.get_nowait())
 
-    async def _read(self, request: Request) -> bytes:
+    async def _read(self, request: Request, share: _Share) -> bytes:
         body = bytearray()
         try:
             async with asyncio.timeout(self._limits.upload_seconds):
                 async for chunk in request.stream():
                     self._check_size(len(body) + len(chunk))
+                    _check_room(share.uploading_bytes + len(chunk) <= self._places * self._limits.max_body)
                     body += chunk
+                    share.uploading_bytes += len(chunk)
         except TimeoutError:
             raise HTTPException(408, f"The body took over {self._limits.upload_seconds:g} seconds to arrive.") from None
+        finally:
+            share.uploading_bytes -= len(body)
         return bytes(body)
 
     def _check_size(self, size: int) -> None:
         if size > self._limits.max_body:
             raise HTTPException(413, f"The body is over the limit of {self._limits.max_body} bytes (--max-body).")
+
+
+def _check_room(has_room: bool) -> None:
+    if not has_room:
+        raise HTTPException(429, "The queue is full. Try again shortly.", {"Retry-After": "1"})

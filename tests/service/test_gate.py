@@ -6,15 +6,18 @@ from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 import pytest
 
 from spacy_pii.engine.core import Engine
+from spacy_pii.service.access import Access
 from spacy_pii.service.gate import Limits
 
 JSON = {"Content-Type": "application/json"}
 NAME = "Oyelaran"
+TENANTS = Access({"a" * 32: "a", "b" * 32: "b"})
+A, B = ({"Authorization": f"Bearer {letter * 32}"} for letter in "ab")
 
 
-def half_sent(client, length):
+def half_sent(client, length, headers=JSON, start=b'{"text"'):
     connection = http.client.HTTPConnection(client.base_url.host, client.base_url.port, timeout=30)
-    connection.request("POST", "/v1/detect", b'{"text"', {**JSON, "Content-Length": str(length)})
+    connection.request("POST", "/v1/detect", start, {**JSON, **headers, "Content-Length": str(length)})
     return connection
 
 
@@ -50,6 +53,42 @@ def test_a_stalled_upload_gives_up_its_place(serve):
     assert connection.getresponse().status == 408
     connection.close()
     assert client.post("/v1/detect", json={"text": "a"}).status_code == 200
+
+
+def test_slow_uploads_take_no_place_in_the_queue(serve):
+    client = serve(limits=Limits(1000, 1, 1))
+    connections = [half_sent(client, 50) for _ in range(5)]
+    client.get("/health")
+    status = client.post("/v1/detect", json={"text": "a"}).status_code
+    for connection in connections:
+        connection.close()
+    assert status == 200
+
+
+def test_unfinished_uploads_are_bounded_for_each_tenant(serve):
+    client = serve(limits=Limits(1000, 1, 1), access=TENANTS)
+    connections = [half_sent(client, 1000, A, b" " * 999) for _ in range(2)]
+    client.get("/health")
+    statuses = [client.post("/v1/detect", json={"text": "a"}, headers=tenant).status_code for tenant in (A, B)]
+    for connection in connections:
+        connection.close()
+    client.get("/health")
+    assert statuses == [429, 200]
+    assert client.post("/v1/detect", json={"text": "a"}, headers=A).status_code == 200
+
+
+def test_a_tenant_with_a_full_queue_does_not_keep_another_waiting_behind_it(serve, monkeypatch):
+    client, release, order = serve(limits=Limits(1000, 1, 2), access=TENANTS), threading.Event(), []
+    monkeypatch.setattr(Engine, "detect", lambda _, text, **__: order.append(text) or (release.wait(30) and []))
+    with ThreadPoolExecutor(4) as pool:
+        calls = [pool.submit(client.post, "/v1/detect", json={"text": "a"}, headers=A) for _ in range(4)]
+        wait(calls, return_when=FIRST_COMPLETED)  # the one that is refused
+        other = half_sent(client, 13, B, b'{"text": "b"}')
+        client.get("/health")
+        release.set()
+    status = other.getresponse().status
+    other.close()
+    assert (status, order) == (200, ["a", "b", "a", "a"])
 
 
 def test_other_sites_are_kept_out(client):
