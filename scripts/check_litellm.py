@@ -73,6 +73,7 @@ def check(name: str, passed: bool, seen: str) -> None:
 
 async def main() -> None:
     from litellm.exceptions import BlockedPiiEntityError
+    from litellm.types.guardrails import PiiEntityType
 
     print("LiteLLM", version("litellm"))
     with server() as url, tempfile.NamedTemporaryFile("w") as file:
@@ -80,6 +81,8 @@ async def main() -> None:
         check("masking", sent.startswith("Write to <EMAIL_ADDRESS> that card <CREDIT_CARD> is blocked."), sent)
         sent, _ = await chat(url, pii_entities_config={"CREDIT_CARD": "MASK", "US_SSN": "MASK"})
         check("chosen entities", sent == PROMPT.replace("4111 1111 1111 1111", "<CREDIT_CARD>"), sent)
+        sent, _ = await chat(url, pii_entities_config=dict.fromkeys(PiiEntityType, "MASK"))
+        check("every entity that LiteLLM offers", not re.search("smith|1111", sent), sent)
         _, reply = await chat(url, "Sent to <EMAIL_ADDRESS_1>.", output_parse_pii=True)
         check("unmasking", reply == "Sent to anna.smith@fernmail.org.", reply)
         json.dump([{"supported_entity": "BADGE", "patterns": [{"name": "b", "regex": r"B-\d+", "score": 1}]}], file)

@@ -61,6 +61,8 @@ class RestoreRequest(Body):
     text: str
     subject: str | StrictInt | None = Field(None, description="Also restores this subject's name parts and dates.")
 
+    model_config = ConfigDict(json_schema_extra={"examples": [{"text": "Call Maria Jones today."}]})
+
 
 class Batch(Body, Generic[Item]):
     items: list[Item] = Field(max_length=MAX_BATCH)

@@ -1,9 +1,12 @@
 import hashlib
+import json
 
 import pytest
 from presidio_analyzer import AnalyzerRequest, RecognizerResult
+from presidio_anonymizer import AnonymizerEngine, DeanonymizeEngine, entities
 
 from spacy_pii import Anonymizer
+from spacy_pii.service.access import Access
 from spacy_pii.service.presidio import patterns
 
 TEXT = "Anna Smith, SSN 536-22-8145, passport 912803456, MRN 4820917, anna@fernmail.org, 3 May 2021, zip 80203."
@@ -44,7 +47,7 @@ def test_every_supported_entity_can_be_asked_for(client):
     entities = client.get("/supportedentities", params={"language": "de"}).json()
     assert {"PERSON", "CREDIT_CARD", "IBAN_CODE", "US_SSN"} <= set(entities)
     assert "ORGANIZATION" not in entities  # this server has no model
-    assert analyze(client, entities=entities) == analyze(client)
+    assert set(analyze(client, entities=entities)) >= set(analyze(client))
     assert client.get("/supportedentities", params={"language": "ja"}).status_code == 422
 
 
@@ -71,6 +74,14 @@ def test_options_are_honoured(client, options, found):
     assert [value for _, value in analyze(client, **options)] == found
 
 
+def test_unknown_entities_are_named_and_the_rest_are_answered(client):
+    body = {"text": TEXT, "language": "en", "entities": ["US_SSN", "SHOE_SIZE", "a\r\nX: ü"]}
+    response = client.post("/analyze", json=body)
+    assert [result["entity_type"] for result in response.json()] == ["US_SSN"]
+    assert response.headers["X-Unsupported-Entities"] == "SHOE_SIZE,?"
+    assert "X-Unsupported-Entities" not in client.post("/analyze", json={**body, "entities": ["US_SSN"]}).headers
+
+
 def test_context_is_a_cue(client):
     assert analyze(client, "4820917") == []
     assert analyze(client, "4820917", context=["patient", "id"]) == [("ID", "4820917")]
@@ -92,7 +103,7 @@ def recognizer(regex, **options):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"entities": ["PERSON", "CRYPTO"]}, "Unknown label CRYPTO"),
+        ({"entities": ["SHOE_SIZE"]}, "Unknown label SHOE_SIZE"),
         ({"entities": ["ZIP"], "ad_hoc_recognizers": [ZIP], "language": "de"}, "Unknown label ZIP"),
         ({"language": "ja"}, "Unknown language"),
         ({"trace": True}, "trace"),
@@ -102,6 +113,9 @@ def recognizer(regex, **options):
         (recognizer("("), "not valid"),
         (recognizer("a", global_regex_flags=64), "flags"),
         (recognizer("(a{1000}){1000}"), "repeat too often"),
+        (recognizer("((a{99}[)]){99}\\)){99}"), "repeat too often"),
+        (recognizer("((a{99}(?#()){99}(?#()){99}"), "repeat too often"),
+        (recognizer("((a{99}[[:alpha:](]){99}[[:alpha:](]){99}"), "repeat too often"),
         ({"text": "a" * 60 + "!", **recognizer("(a|aa)+$")}, "took over"),
     ],
 )
@@ -174,13 +188,72 @@ def test_overlaps_are_resolved_as_in_presidio(client, results, new):
     [
         (("A", 0, 9, 1), {"type": "redact"}),
         (("A", -1, 2, 1), {"type": "redact"}),
-        (("A", 0, 2, 1), {"type": "encrypt", "key": "k" * 16}),
+        (("A", 0, 2, 1), {"type": "encrypt", "key": "k" * 15}),
         (("A", 0, 2, 1), {"type": "hash", "hash_type": "md5"}),
         (("A", 0, 2, 1), {"type": "redact", "new_value": "X"}),
     ],
 )
 def test_wrong_results_and_operators_are_refused(client, result, operator):
     assert anonymize(client, "ab cd ef", [result], anonymizers={"A": operator}).status_code == 422
+
+
+@pytest.mark.parametrize("key", ["k" * 16, "k" * 24, "å" * 16])
+def test_presidio_and_we_decrypt_what_the_other_wrote(client, key):
+    text, results = "🙂 Åsa Öst, of sixteen letters!.", [("PERSON", 2, 9, 0.9), ("X", 14, 30, 1)]
+    encrypt, decrypt = ({"DEFAULT": entities.OperatorConfig(name, {"key": key})} for name in ("encrypt", "decrypt"))
+    ours = anonymize(client, text, results, anonymizers={"DEFAULT": {"type": "encrypt", "key": key}}).json()
+    assert "Åsa" not in ours["text"]
+    items = [entities.OperatorResult.from_json(item) for item in ours["items"]]
+    assert DeanonymizeEngine().deanonymize(ours["text"], items, decrypt).text == text
+
+    theirs = AnonymizerEngine().anonymize(text, [entities.RecognizerResult(*result) for result in results], encrypt)
+    body = {"text": theirs.text, "anonymizer_results": [item.to_dict() for item in theirs.items]}
+    restored = client.post("/deanonymize", json={**body, "deanonymizers": {"DEFAULT": {"type": "decrypt", "key": key}}})
+    assert restored.json() == json.loads(DeanonymizeEngine().deanonymize(theirs.text, theirs.items, decrypt).to_json())
+    assert restored.json()["text"] == text
+
+
+def test_deanonymize_keeps_what_it_is_told_to_and_refuses_what_it_cannot_decrypt(client):
+    chosen = {"A": {"type": "encrypt", "key": "k" * 16}, "B": {"type": "redact"}}
+    hidden = anonymize(client, "Anna Ely", [("A", 0, 4, 1), ("B", 5, 8, 1)], anonymizers=chosen).json()
+    decrypt, keep = {"type": "decrypt", "key": "k" * 16}, {"type": "deanonymize_keep"}
+
+    def deanonymize(items=hidden["items"], **operators):
+        body = {"text": hidden["text"], "anonymizer_results": items, "deanonymizers": operators}
+        return client.post("/deanonymize", json=body).json()
+
+    assert deanonymize(A=decrypt, B=keep)["text"] == "Anna "
+    assert "cannot be decrypted" in deanonymize(A={**decrypt, "key": "x" * 16}, B=keep)["error"]
+    assert "cannot be decrypted" in deanonymize(DEFAULT=decrypt)["error"]
+    assert "needs an operator" in deanonymize(A=decrypt)["error"]
+    assert "overlap" in deanonymize(hidden["items"] * 2, DEFAULT=keep)["error"]
+    assert "16, 24 or 32" in deanonymize(DEFAULT={**decrypt, "key": "\u00e5" * 15})["error"]
+
+
+def test_the_operators_are_listed(client):
+    assert client.get("/anonymizers").json() == ["replace", "redact", "keep", "mask", "hash", "encrypt", "surrogate"]
+    assert client.get("/deanonymizers").json() == DeanonymizeEngine().get_deanonymizers()
+
+
+def test_the_examples_under_docs_succeed(serve, tmp_path):
+    client = serve(access=Access({"t" * 32: "clinic"}), vault=tmp_path / "vault.db")
+    reference = client.get("/openapi.json").json()
+
+    def example(schema):
+        """As Swagger UI builds it."""
+        schema = reference["components"]["schemas"][schema["$ref"].rpartition("/")[2]]
+        if "examples" in schema:
+            return schema["examples"][0]
+        return {"items": [example(schema["properties"]["items"]["items"])]}
+
+    statuses = {}
+    for path, methods in reference["paths"].items():
+        for method, route in methods.items():
+            body = example(route["requestBody"]["content"]["application/json"]["schema"]) if method == "post" else None
+            response = client.request(method, path, json=body, headers={"Authorization": "Bearer " + "t" * 32})
+            statuses[path] = response.status_code
+    assert "/deanonymize" in statuses
+    assert statuses == dict.fromkeys(statuses, 200)
 
 
 def test_surrogates_are_those_of_the_engine(serve, client, key):

@@ -1,27 +1,32 @@
 """``/analyze`` and ``/supportedentities``."""
 
+import re
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from spacy_pii.errors import SettingError
-from spacy_pii.findings import Finding
+from spacy_pii.findings import Finding, paint
 from spacy_pii.labels import check_labels
 from spacy_pii.lang import parse_lang
 from spacy_pii.service.engines import Shared
-from spacy_pii.service.presidio.entities import entity_of, labels_by_entity
+from spacy_pii.service.presidio.entities import UNASKED, entity_of, labels_by_entity
+from spacy_pii.service.presidio.formats import FORMATS, SURE
 from spacy_pii.service.presidio.patterns import DEFAULT_FLAGS, Entity, Patterns, Recognizer, Score, recognize
+from spacy_pii.service.presidio.scanning import scan
 from spacy_pii.service.responses import ERRORS, Body, Json
 from spacy_pii.service.schemas import MAX_BATCH
 
 router = APIRouter(tags=["Presidio"])
 
+_CODE = re.compile(r"(?=\S*[A-Za-z])\S+")
+
 
 class AnalyzeRequest(Body):
-    text: str | Annotated[list[str], Field(max_length=MAX_BATCH)] = Field(examples=["Call Anna on 303-555-0147."])
-    language: str = Field(examples=["en"])
+    text: str | Annotated[list[str], Field(max_length=MAX_BATCH)]
+    language: str
     entities: list[Entity] | None = None
     score_threshold: Score | None = None
     return_decision_process: bool | None = None
@@ -32,6 +37,10 @@ class AnalyzeRequest(Body):
     regex_flags: int | None = None
     correlation_id: str | None = Field(None, pattern=r"^[ -~]{0,200}$", description="Returned as X-Correlation-Id.")
     trace: Literal[False] | None = None
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"text": "Call Anna on 303-555-0147.", "language": "en"}]}
+    )
 
 
 class Recognized(BaseModel):
@@ -47,7 +56,10 @@ def analyze(body: AnalyzeRequest, engine: Shared) -> Json:
     """Find entities in a text, or in each of a list of texts."""
     analysis = _Analysis(body, engine)
     results = [analysis.run(text) for text in body.text] if isinstance(body.text, list) else analysis.run(body.text)
-    return Json(results, headers={"X-Correlation-Id": body.correlation_id.strip()} if body.correlation_id else None)
+    # Only what is spelled like an entity is named, since a header cannot hold just any text.
+    unsupported = [name if re.fullmatch(r"\w+", name, re.ASCII) else "?" for name in analysis.unsupported[:30]]
+    headers = {"X-Correlation-Id": (body.correlation_id or "").strip(), "X-Unsupported-Entities": ",".join(unsupported)}
+    return Json(results, headers={name: value for name, value in headers.items() if value})
 
 
 @router.get("/supportedentities", responses={422: ERRORS[422]})
@@ -69,7 +81,12 @@ class _Analysis:
         recognizers = [r for r in request.ad_hoc_recognizers or () if r.supported_language[:2].lower() == code]
         self._recognizers = [r for r in recognizers if not self._wanted or r.supported_entity in self._wanted]
         ours = labels_by_entity(engine.labels)
-        check_labels(sorted(self._wanted), {*ours, *(r.supported_entity for r in recognizers)}, "entities")
+        supported = {*ours, *(r.supported_entity for r in recognizers)}
+        # After an error LiteLLM sends the raw text on, so what can be answered is answered.
+        self.unsupported = sorted(self._wanted - supported)
+        if self._wanted.isdisjoint(supported):
+            check_labels(self.unsupported, supported, "entities")
+        self._formats = [entity for entity in FORMATS if entity in self._wanted and "ID" in engine.labels]
         self._engine, self._labels = engine, {label for entity in self._wanted for label in ours.get(entity, ())}
         self._allowed = dict.fromkeys(filter(None, request.allow_list or ()))
         if request.regex_flags not in (None, DEFAULT_FLAGS) and request.allow_list_match != "regex":
@@ -85,12 +102,35 @@ class _Analysis:
 
     def _ours(self, text: str) -> list[Finding]:
         """The engine's findings, with entities as labels."""
-        found = self._named(text, self._labels)
+        found = self._detect(text)
         if self._request.context:  # such as a column's name: it is read as if it stood before the text
             cue = " ".join(self._request.context) + ": "
-            moved = (f.moved(-len(cue)) for f in self._named(cue + text, self._labels) if f.end_char > len(cue))
+            moved = (f.moved(-len(cue)) for f in self._detect(cue + text) if f.end_char > len(cue))
             found += (replace(f, start_char=max(0, f.start_char)) for f in moved)
         return found
+
+    def _detect(self, text: str) -> list[Finding]:
+        """The engine's findings, and the values in a format of the request's entities."""
+        found = self._named(text, self._labels)
+        if self._wanted:
+            fitting = scan(text, self._formats)
+        else:  # digits need their cue here, since one number in ten passes a check by chance
+            fitting = scan(text, UNASKED if self._engine.labels.get("ID") else ())
+            fitting = [f for f in fitting if f.score > SURE or _CODE.fullmatch(text, *f.span)]
+        taken = paint(len(text), (f.span for f in found if not self._wanted or f.score >= SURE))
+        for finding in sorted(fitting, key=lambda f: -f.score):
+            start, end = finding.span
+            # A value is every asked entity whose check it passes. A mere layout yields to a sure finding.
+            stands = (self._wanted and (finding.score >= SURE or FORMATS[finding.label].check)) or 0 in taken[start:end]
+            if stands and self._server_lets_through(text[start:end]):
+                found.append(finding)
+                if finding.score >= SURE:
+                    taken[start:end] = b"\1" * (end - start)
+        return found
+
+    def _server_lets_through(self, value: str) -> bool:
+        """Whether a value is not on the server's `allow` list."""
+        return self._engine.detector(["ID"]).detector.lets_through(value, Finding(0, len(value), "ID"))
 
     def _named(self, text: str, labels: set[str]) -> list[Finding]:
         if self._wanted and not labels:

@@ -4,6 +4,8 @@ from collections.abc import Collection
 
 from spacy_pii.findings import Finding
 from spacy_pii.labels import CLASSES
+from spacy_pii.service.presidio.formats import FORMATS, SURE
+from spacy_pii.service.presidio.scanning import is_cued
 from spacy_pii.text.words import words_before
 
 _OF_LABEL = {
@@ -45,6 +47,9 @@ _OF_CUE = {
     "US_BANK_NUMBER": {"bank", "checking", "savings", "account", "acct"},
 }
 _UNCUED_SCORE = 0.3
+_ID_FORMATS = [entity for entity in FORMATS if entity not in _OF_LABEL.values()]
+#: What is looked for by its format even when a request names no entity.
+UNASKED = [entity for entity in _ID_FORMATS if FORMATS[entity].score == SURE and entity != "UUID"]
 
 
 def labels_by_entity(labels: Collection[str]) -> dict[str, set[str]]:
@@ -52,7 +57,7 @@ def labels_by_entity(labels: Collection[str]) -> dict[str, set[str]]:
     entities: dict[str, set[str]] = {}
     for label in labels:
         entities.setdefault(_OF_LABEL.get(label, label), set()).add(label)
-    for entity in [*_OF_KIND.values(), *_OF_CUE] if "ID" in labels else []:
+    for entity in _ID_FORMATS if "ID" in labels else []:
         entities.setdefault(entity, set()).add("ID")
     return entities
 
@@ -65,6 +70,7 @@ def entity_of(text: str, finding: Finding, wanted: Collection[str]) -> tuple[str
     elif finding.label == "ID":
         words = words_before(text, finding.start_char)
         cued = [(entity, finding.score) for entity, cues in _OF_CUE.items() if not cues.isdisjoint(words)]
+        cued += ((entity, finding.score) for entity in _ID_FORMATS if entity in wanted and is_cued(entity, words))
         # A number without a cue may still be what was asked for, and dropping it would leak it.
         names = [*cued, *names, *((entity, min(finding.score, _UNCUED_SCORE)) for entity in _OF_CUE)]
     return next((name for name in names if not wanted or name[0] in wanted), None)

@@ -23,6 +23,9 @@ _SECONDS = 2.0
 _MAX_SIZE = 200_000
 _MAX_MATCHES = 100_000
 _COUNT = re.compile(r"(?<=(.))(?:\{0*(\d{1,9})|\+)", re.DOTALL)
+_TOKEN = re.compile(r"\{0*(\d{1,9})|\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|.", re.DOTALL)
+# Comments, POSIX classes and nested sets, in which `_TOKEN` could take a literal bracket for a group's.
+_UNUSUAL = re.compile(r"\(\?(?:#|[a-zA-Z0-9]*V1)|\[:")
 _VERBOSE = re.compile(r"\(\?[a-zA-Z0-9]*x")
 # Presidio's defaults for what a context word adds to a score, the least score with one, and its reach in words.
 _BOOST, _BOOSTED, _REACH = 0.35, 0.4, 5
@@ -39,6 +42,7 @@ class Recognizer(Body):
     name: Entity | None = None
     supported_language: str = "en"
     version: str | None = None
+    country_code: str | None = None
     patterns: list[Pattern] | None = None
     deny_list: list[str] | None = None
     deny_list_score: Score = 1.0
@@ -75,7 +79,9 @@ class Patterns:
         if (pattern, flags) not in self._compiled:
             if flags & ~(DEFAULT_FLAGS | int(re.UNICODE)) or _VERBOSE.search(pattern):
                 raise SettingError("Of a regular expression's flags, IGNORECASE, MULTILINE and DOTALL are supported.")
-            self._size -= _compiled_size(pattern)
+            self._size -= len(pattern)
+            if self._size >= 0:
+                self._size -= _loose_size(pattern) if _UNUSUAL.search(pattern) else _unrolled_size(pattern)
             if self._size < 0:
                 raise SettingError("The request's regular expressions are too large, or repeat too often.")
             try:
@@ -85,12 +91,30 @@ class Patterns:
         return self._compiled[pattern, flags]
 
 
-def _compiled_size(pattern: str) -> int:
+def _unrolled_size(pattern: str) -> int:
     r"""An upper bound. The library unrolls repeats while it compiles, and that has no timeout.
 
-    >>> _compiled_size(r"\d{5}"), _compiled_size("(a{100}){100}")
-    (11, 11514)
+    >>> _unrolled_size(r"\d{5}"), _unrolled_size("(a{100}){100}"), _unrolled_size("(a{9})(b{9}){9}")
+    (7, 10303, 122)
     """
+    open_groups, last = [0], 0  # the size of each so far, and of what a repeat would apply to
+    for token in _TOKEN.finditer(pattern):
+        if token[1] or token[0] == "+":
+            added = last * int(token[1] or 1)
+            open_groups[-1] += added
+            last += added
+        elif token[0] == "(":
+            open_groups.append(0)
+        else:
+            last = open_groups.pop() if token[0] == ")" and len(open_groups) > 1 else 1
+            open_groups[-1] += last
+        if open_groups[-1] > _MAX_SIZE:
+            break
+    return sum(open_groups)
+
+
+def _loose_size(pattern: str) -> int:
+    """A bound that holds however the groups are nested."""
     counts = [(before in ")}", int(count or 1) + 1) for before, count in _COUNT.findall(pattern)]
     single = sum(count for of_group, count in counts if not of_group)
     return (len(pattern) + single) * math.prod([count for of_group, count in counts if of_group][:1000])
