@@ -52,11 +52,11 @@ def restore(
 def erase(
     vault: VaultPath,
     tenant: Annotated[str | None, Option(help="The tenant to erase, or whose subject to erase.")] = None,
-    subject: Annotated[str | None, Option(help="The subject to erase.")] = None,
+    subject: Annotated[list[str] | None, Option(help="A subject to erase. Can be repeated.")] = None,
 ) -> None:
-    """Remove a subject or a tenant from a vault, for good."""
+    """Remove subjects or a tenant from a vault, for good."""
     from spacy_pii.vault import Vault
 
     with Vault(vault) as opened:
-        count = opened.erase(subject=subject, tenant=tenant)
+        count = opened.erase(subject=subject or None, tenant=tenant)
     print(f"Erased entries: {count}.", file=sys.stderr)

@@ -83,9 +83,10 @@ class Database:
             with connection:
                 yield connection
 
-    def purge_log(self) -> None:
-        """Empty the write-ahead log, which still holds deleted rows."""
+    def purge(self) -> None:
+        """Rewrite the file and empty its log. `secure_delete` misses the copies that are left when rows change page."""
         with self._connected() as connection:
+            connection.execute("VACUUM")
             if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                 raise InputError(f"The entries are erased, but {self.path}-wal is in use and holds copies. Try again.")
 

@@ -71,14 +71,23 @@ class Vault:
         """Let go of the file until the vault is next used."""
         self._database.close()
 
-    def erase(self, *, subject: str | int | None = None, tenant: str | int | None = None) -> int:
-        """Forget a subject of a tenant or, without a subject, the whole tenant. Return the number of entries erased."""
-        subject, tenant = checked_id(subject, "subject"), checked_id(tenant, "tenant")
+    def erase(self, *, subject: str | int | Iterable[str | int] | None = None, tenant: str | int | None = None) -> int:
+        """Forget subjects of a tenant or, without `subject`, the whole tenant. Return the number of entries erased.
+
+        Each call rewrites the file, so give many subjects as one list.
+        """
+        tenant = checked_id(tenant, "tenant")
         if subject is None and tenant is None:
             raise SettingError("Name the subject or the tenant to erase.")
-        with self._partition(tenant, subject, write=True) as partition:
-            count = partition.erase()
-        self._database.purge_log()
+        if isinstance(subject, Iterable) and not isinstance(subject, str | bytes):
+            # None in a list must not come to mean the whole tenant.
+            subjects = [checked_id("" if each is None else each, "subject") for each in subject]
+        else:
+            subjects = [checked_id(subject, "subject")]
+        key = self._key.for_tenant(tenant)
+        with self._database.transaction(write=True) as connection:
+            count = sum(Partition(connection, key, each).erase() for each in subjects)
+        self._database.purge()
         return count
 
     @contextmanager
@@ -158,7 +167,8 @@ class Partition:
     def _look_up(self, words: bytes) -> Sequence[tuple[Entry, bool]]:
         def select(condition: str, *values: bytes) -> list[Entry]:
             rows = self._run(f"SELECT sealed FROM entries {condition}", values)
-            return [Entry(*self._open(sealed, words)) for (sealed,) in rows]
+            # The rows come in the order of their HMACs, which differs with each file's salt.
+            return sorted(Entry(*self._open(sealed, words)) for (sealed,) in rows)
 
         own = "INDEXED BY entries_of_subject WHERE subject = ? AND words = ?"
         found = select(own, self._subject, words) if self._has_subject else []

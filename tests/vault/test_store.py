@@ -165,6 +165,34 @@ def test_no_file_is_made_for_a_random_key_or_for_restoring(path):
     assert not path.exists()
 
 
+def test_no_copy_of_an_erased_row_stays_in_the_file(replace, anonymizer, path):
+    for subject in range(2000):
+        replace(f"[PERSON Ines {SURNAMES[subject % 1000]}], [ID {48213000 + subject}]", anonymizer, subject=subject)
+    query = "SELECT sealed FROM entries UNION SELECT sealed FROM choices"
+    before = set(sql(path, query))
+    assert anonymizer.vault.erase(subject=range(0, 2000, 4)) >= 1000
+    gone, stored = before - set(sql(path, query)), b"".join(file.read_bytes() for file in path.parent.iterdir())
+    assert len(gone) >= 1000 and not any(blob in stored for (blob,) in gone)
+    assert sql(path, "PRAGMA freelist_count") == [(0,)]
+
+
+def test_a_list_of_subjects_never_means_the_whole_tenant(replace, anonymizer):
+    text = replace("[PERSON Ines Roth]", anonymizer, tenant="a", subject=1).text
+    assert anonymizer.vault.erase(tenant="a", subject=[]) == 0
+    with pytest.raises(InputError, match="subject"):
+        anonymizer.vault.erase(tenant="a", subject=[1, None])
+    assert restore(text, vault=anonymizer.vault, tenant="a") == "Ines Roth"
+
+
+def test_of_two_spellings_every_vault_restores_the_same(replace, tmp_path):
+    restored = set()
+    for number in range(12):
+        anonymizer = Anonymizer(detectors=[], key=KEY, vault=tmp_path / f"{number}.db")
+        [text] = {replace(f"[LOCATION {name}]", anonymizer).text for name in ("USA", "US")}
+        restored.add(restore(text, vault=anonymizer.vault))
+    assert restored == {"US"}
+
+
 def test_erasing(replace, anonymizer, path):
     people = [("a", 1, "Margaret Oyelaran"), ("a", 2, "Tunde Oyelaran"), ("b", 1, "Ines Roth")]
 
