@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 #: Long text is handled in parts of at most this many characters.
 PART_SIZE = 100_000
+#: A part is read with this many characters of each of its neighbours.
+OVERLAP = 1_000
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Finding:
     """One piece of personal information, as character offsets into the original text (end exclusive).
 
@@ -22,7 +26,7 @@ class Finding:
     kind: str | None = None
     score: float = 1.0
     source: str = "user"
-    replacement: str | None = None
+    replacement: str | None = field(default=None, repr=False)  # it is the original where a policy keeps that
     new_start_char: int | None = None
     new_end_char: int | None = None
 
@@ -131,6 +135,23 @@ def cut(chunks: Iterable[str]) -> Iterator[str]:
         rest = text[start:]
     if rest:
         yield rest
+
+
+class Part(NamedTuple):
+    """A part of a text from `offset` on, with the end of the part before it and the start of the next."""
+
+    text: str
+    offset: int = 0
+    before: str = ""
+    after: str = ""
+
+
+def overlapping_parts(chunks: Iterable[str]) -> Iterator[Part]:
+    """Yield the parts that `cut` makes, each with its overlaps."""
+    offset, before = 0, ""
+    for text, following in pairwise(chain(cut(chunks), [""])):
+        yield Part(text, offset, before, following[:OVERLAP])
+        offset, before = offset + len(text), text[-OVERLAP:]
 
 
 def _part_end(window: str) -> int:

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import tempfile
+import warnings
 import weakref
 from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
@@ -13,17 +14,21 @@ import srsly
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
+from spacy.training import Example
 from spacy.util import filter_spans
 
 from spacy_pii.detect.detector import Detector, resolve
 from spacy_pii.detect.ner.exported import FILES, ExportedModel
-from spacy_pii.errors import InputError
+from spacy_pii.errors import InputError, PiiError
 from spacy_pii.findings import Finding
 from spacy_pii.lang import Lang, parse_lang
 from spacy_pii.pipeline import state
+from spacy_pii.restoring.result import Result
 from spacy_pii.settings import Settings
 
 FORMAT = 1
+#: The id of our spans. It enters a vocabulary with a text's words, also from a worker, and leaves it with them.
+_MARK = "spacy_pii"
 
 
 class DetectorPipe(Pipe):
@@ -41,6 +46,9 @@ class DetectorPipe(Pipe):
     ) -> None:
         self.name, self.scorer = name, scorer
         self._pipeline_lang = nlp.lang or "xx"
+        self._vocab = nlp.vocab
+        #: Whether the vocabulary may hold text, because the pipeline has been given labelled data.
+        self._is_trained = _MARK in nlp.vocab.strings
         self._settings = dict(settings)
         self._defaults = defaults
         self._detector: Detector | None = None
@@ -67,7 +75,7 @@ class DetectorPipe(Pipe):
         return tuple(sorted(self._detector.labels)) if self._detector else ()
 
     def __call__(self, doc: Doc) -> Doc:
-        state.forget_text(doc)
+        self._begin(doc)
         text, detector = doc.text, self.detector
         detector.check()
         known = detector.known(doc._.pii_known, state.examined(doc))
@@ -75,6 +83,19 @@ class DetectorPipe(Pipe):
         found = state.candidates(doc) + detector.candidates(text, self._lang(doc), known)
         self._store(doc, found, resolve(text, found), detector.labels)
         return doc
+
+    def update(self, examples: Iterable[Example], **_: Any) -> None:
+        """Learn nothing, but let a pipeline that is being trained be saved."""
+        self._is_trained = True
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> Any:
+        self._is_trained = True  # all that a frozen component hears of `spacy train`
+        return super().score(examples, **kwargs)
+
+    def _begin(self, doc: Doc) -> None:
+        state.forget_text(doc)
+        if len(doc):
+            doc.vocab.strings.add(_MARK)
 
     def _upstream_labels(self) -> set[str] | None:
         """The labels of earlier components and of `extra_spans`. None until saved models are loaded."""
@@ -89,17 +110,28 @@ class DetectorPipe(Pipe):
         return parse_lang(doc._.pii_lang or self._settings["lang"] or self._pipeline_lang)
 
     def _store(
-        self, doc: Doc, found: list[Finding], merged: list[Finding], labels: Iterable[str], text: str | None = None
+        self, doc: Doc, found: list[Finding], merged: list[Finding], labels: Iterable[str], result: Result | None = None
     ) -> None:
-        state.store(doc, found=found, merged=merged, labels=labels, text=text)
+        state.store(doc, found=found, merged=merged, labels=labels, result=result, span_id=_MARK)
         if self._settings["set_ents"]:
             ours = filter_spans(doc.spans["pii"])
             taken = {token.i for span in ours for token in span}
             doc.ents = [*ours, *(ent for ent in doc.ents if taken.isdisjoint(range(ent.start, ent.end)))]
 
+    def _check_vocabulary(self, exclude: Iterable[str]) -> None:
+        """A pipeline tells its components to exclude the vocabulary, and then saves every word of it itself."""
+        if "vocab" not in exclude or _MARK not in self._vocab.strings:
+            return
+        if not self._is_trained:
+            raise PiiError(
+                "This pipeline has read text, and spaCy would save its words in vocab/strings.json. Make or load the "
+                "pipeline again and save it before it reads any, or read inside `with nlp.memory_zone():`."
+            )
+        warnings.warn("The saved vocab/strings.json holds every word that this pipeline has read.", stacklevel=1)
+
     def _saved(self) -> dict[str, Any]:
         """The settings are saved as data too, because spaCy doubles each ``$`` in a config that it saves."""
-        return {"format": FORMAT, "settings": self._settings}
+        return {"format": FORMAT, "settings": self._settings, "is_trained": self._is_trained}
 
     def _load(self, saved: Mapping[str, Any], model: Path) -> None:
         if saved.get("format") != FORMAT:
@@ -111,6 +143,7 @@ class DetectorPipe(Pipe):
             if value != self._defaults.get(name, value) and _undoubled(value) != _undoubled(saved["settings"].get(name))
         }
         self._settings = {**self._settings, **saved["settings"], **overrides}
+        self._is_trained |= saved.get("is_trained", False) and _MARK in self._vocab.strings
         self._folder = overrides.get("model") or (self._settings.get("model") and model)
         self._detector = None
         self.detector  # noqa: B018  # a damaged model fails now
@@ -123,6 +156,7 @@ class DetectorPipe(Pipe):
         )
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self._check_vocabulary(exclude)
         path = Path(path)
         path.mkdir(parents=True, exist_ok=True)
         (path / "settings.json").write_text(json.dumps(self._saved(), indent=1), encoding="utf-8")
@@ -136,6 +170,7 @@ class DetectorPipe(Pipe):
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        self._check_vocabulary(exclude)
         files = {name: source.read_bytes() for name, source in self._own_model().items()}
         return bytes(srsly.msgpack_dumps({**self._saved(), "files": files}))
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from importlib.metadata import version
 from typing import Any
 
 from spacy.language import Language
+from spacy.util import get_minor_version_range, split_requirement
 from thinc.api import Model
 
 from spacy_pii.pipeline.state import register_extensions
@@ -15,6 +17,14 @@ Scorer = Callable[..., dict[str, Any]] | None
 
 _SCORER = {"@scorers": "spacy_pii.scorer.v1"}
 _SCORE_WEIGHTS: dict[str, float | None] = {"pii_mcc": 1.0, "pii_p": 0.0, "pii_r": 0.0}
+
+
+def _require(nlp: Language, extra: str = "") -> None:
+    """List us for ``spacy package``, which finds only the packages that setuptools has built."""
+    listed = nlp.meta.get("requirements", [])
+    others = [each for each in listed if split_requirement(each)[0].replace("_", "-") != "spacy-pii"]
+    if others == listed or extra not in "".join(listed):
+        nlp.meta["requirements"] = [*others, f"spacy-pii{extra}{get_minor_version_range(version('spacy-pii'))}"]
 
 
 def _attach(scorer: Scorer, nlp: Language) -> Scorer:
@@ -44,6 +54,7 @@ def make_tagger(
 ) -> Any:
     from spacy_pii.pipeline.tagger import Tagger
 
+    _require(nlp, "[train]")
     scorer = _attach(scorer, nlp)
     return Tagger(
         nlp.vocab, model, name, gamma=gamma, outside_weight=outside_weight, threshold=threshold, scorer=scorer
@@ -80,6 +91,7 @@ def make_matcher(
 ) -> Any:
     from spacy_pii.pipeline.component import DetectorPipe
 
+    _require(nlp)
     scorer = _attach(scorer, nlp)
     return DetectorPipe(nlp, name, {**_settings(locals(), _MATCHER), "detectors": ["rules"]}, _MATCHER, scorer)
 
@@ -100,6 +112,7 @@ def make_ner(
 ) -> Any:
     from spacy_pii.pipeline.component import DetectorPipe
 
+    _require(nlp)
     scorer = _attach(scorer, nlp)
     return DetectorPipe(nlp, name, {**_settings(locals(), _NER), "detectors": ["model"]}, _NER, scorer)
 
@@ -131,6 +144,7 @@ def make_surrogate(
 ) -> Any:
     from spacy_pii.pipeline.surrogate import SurrogatePipe
 
+    _require(nlp)
     return SurrogatePipe(nlp, name, _settings(locals(), _SURROGATE), _SURROGATE, _attach(scorer, nlp))
 
 
@@ -143,6 +157,7 @@ def make_surrogate(
 def make_chunk_filter(nlp: Language, name: str, spare: list[str], frame: bool) -> Any:
     from spacy_pii.pipeline.chunk_filter import ChunkFilter
 
+    _require(nlp)
     return ChunkFilter(nlp, name, spare, frame)
 
 
@@ -154,4 +169,5 @@ def make_scoring(
 ) -> Any:
     from spacy_pii.pipeline.scoring import ScoringPipe
 
+    _require(nlp)
     return ScoringPipe(nlp, name, spans_key, label_map, _attach(scorer, nlp))

@@ -49,7 +49,7 @@ class SurrogatePipe(DetectorPipe):
         return self._engine.detector
 
     def __call__(self, doc: Doc) -> Doc:
-        state.forget_text(doc)
+        self._begin(doc)
         if self._saved_fingerprint and self._key.is_random:
             raise SettingError(
                 f"This pipeline was saved with the key of fingerprint {self._saved_fingerprint}, and none is set. "
@@ -69,8 +69,7 @@ class SurrogatePipe(DetectorPipe):
             known=known,
             earlier=doc._.pii_earlier,
         )
-        self._store(doc, found, result.findings, detector.labels, result.text)
-        state.store_trail(doc, result)
+        self._store(doc, found, result.findings, detector.labels, result)
         return doc
 
     def _label_maps(self) -> Mapping[str, Mapping[str, str] | None]:

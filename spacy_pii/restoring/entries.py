@@ -28,7 +28,7 @@ def entries_of(result: Result, *, kept: bool) -> list[Entry]:
     """A result's entries. With `kept`, values that stayed are listed too, since they make a surrogate ambiguous."""
     found: dict[Entry, None] = {}
     slots: dict[str, list[Assignment]] = {}
-    for made in result._trail.assignments:
+    for made in {(made.slot, made.surrogate): made for made in result._trail.assignments}.values():  # parts repeat them
         slots.setdefault(normalise(made.surrogate), []).append(made)
     written: set[str] = set()
     for finding in result.findings:

@@ -15,7 +15,7 @@ class Trail:
 
     lang: str = "en"
     tenant: str | None = None
-    assignments: Sequence[Assignment] = ()
+    assignments: Sequence[Assignment] = field(default=(), repr=False)
     #: Where the text repeats a surrogate of an earlier turn.
     echoes: Sequence[int] = ()
     #: The starts of the findings that are nothing but such surrogates, and so were left alone.
@@ -36,7 +36,7 @@ class Trail:
 class Result:
     """The new text, and the findings with their replacements and their old and new offsets."""
 
-    text: str
+    text: str = field(repr=False)
     findings: list[Finding]
     original: str = field(repr=False)
     _trail: Trail = field(default=Trail(), repr=False)

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_pii import Anonymizer, Finding, InputError, SettingError
+from spacy_pii import Anonymizer, Finding, InputError, SettingError, restore
 from spacy_pii.findings import cut
 
 KEY = "0123456789abcdef" * 2
@@ -78,6 +78,13 @@ def test_long_text_gives_the_same_whole_or_in_parts():
     assert_offsets_hold(text, result)
     assert len(result.findings) == 900
     assert result.text == "".join(anonymizer.anonymize(part).text for part in cut([text]))
+
+
+def test_a_name_in_several_parts_is_restored():
+    result = Anonymizer(key=KEY, detectors=["rules"], deny={"PERSON": ["Oyelaran"]}).anonymize(
+        "Oyelaran\n" + "nothing here\n" * 9000 + "Oyelaran"
+    )
+    assert restore(f"Dear {result.findings[0].replacement}", result) == "Dear Oyelaran"
 
 
 def test_the_key_and_the_tenant_decide():
