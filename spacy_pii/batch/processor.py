@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 from spacy_pii.batch.job import Job
 from spacy_pii.batch.tally import Tally
-from spacy_pii.cells import Cell, apply_edits, name_of
+from spacy_pii.cells import Cell, Edit, apply_edits, name_of
 from spacy_pii.detect.fields.context import BrokenRecord, Context
 from spacy_pii.engine.conversation import Conversation
 from spacy_pii.engine.core import Engine
 from spacy_pii.engine.records import Records
 from spacy_pii.engine.replacer import DateOrderWarning
 from spacy_pii.errors import InputError
-from spacy_pii.findings import Finding, merge
+from spacy_pii.findings import Finding, Part, merge
 from spacy_pii.formats.base import Edits, Piece, Unit
 from spacy_pii.formats.records import Record
 
@@ -92,9 +92,9 @@ class Processor:
                 if not self._job.skips:
                     break
 
-    def file_name(self, name: str, tally: Tally) -> str:
+    def file_name(self, name: str, is_folder: bool, tally: Tally) -> str:
         """A file's or a folder's new name. Its words are read with and without their underscores and hyphens."""
-        stem = _ENDING.sub("", name)
+        stem = name if is_folder else _ENDING.sub("", name)
         views = dict.fromkeys([stem, stem.replace("_", " "), re.sub(r"[_.-]", " ", stem)])
         found = merge(f for view in views for f in self._engine.detect(view, known=self._given.known))
         tally.count(Counter(finding.label for finding in found), "(file names)")
@@ -106,12 +106,16 @@ class Processor:
     def _piece(self, piece: Piece, tally: Tally) -> Outcome:
         if not piece.text:
             return Outcome([()])
-        found = self._engine.detect(piece.text, known=self._given.known)
+        part, lang = Part(piece.text, piece.offset, piece.before, piece.after), self._job.settings.default_lang
+        found, taken = self._engine.detector.detect_part(part, lang, self._engine.detector.known(self._given.known))
         tally.count(Counter(finding.label for finding in found))
         if not self._job.replaces:
             place = {"place": piece.place} if piece.place else {}
             return Outcome(spans=[place | _span(finding.moved(piece.offset)) for finding in found])
-        edits = self._records.replace_texts([piece.text], [found], self._given, self._earlier_parts)
+        text = (piece.text + piece.after)[: max(len(piece.text), found[-1].end_char)] if found else piece.text
+        edits = self._records.replace_texts([text], [found], self._given, self._earlier_parts)
+        if taken:  # the piece before has written the replacement
+            edits[0].insert(0, Edit(0, taken, ""))
         tally.count_known(*self._given.survivors([apply_edits(piece.text, *edits)]))
         return Outcome(edits)
 

@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from spacy_pii.batch.processor import Task
@@ -29,6 +30,8 @@ class File:
     output_sha256: str | None = None
     #: Why the whole file was left out.
     error: InputError | None = None
+    #: Whether an earlier run has written it.
+    is_resumed: bool = False
     skipped_lines: list[tuple[int, int]] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
     opened: ExitStack = field(default_factory=ExitStack)
@@ -56,7 +59,7 @@ def read_tasks(files: Iterable[File], options: Options, *, skips: bool) -> Itera
 
 
 def _batches(file: File, options: Options) -> Iterator[tuple[list[Unit], int]]:
-    if not file.format:
+    if not file.format or file.is_resumed:
         return
     stream: Any = file.opened.enter_context(file.source.open())
     pipe = None if stream.seekable() else _HashedPipe(stream)
@@ -81,6 +84,11 @@ def sha256(stream: Any) -> str:
     digest = hashlib.file_digest(stream, "sha256")
     stream.seek(position)
     return digest.hexdigest()
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return sha256(file)
 
 
 class _HashedPipe(io.RawIOBase):

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from spacy_pii.batch.job import Job
-from spacy_pii.batch.reading import File, sha256
+from spacy_pii.batch.reading import File, sha256_of
 from spacy_pii.batch.tally import Tally
 from spacy_pii.detect.ner.exported import BUNDLED
 
@@ -25,7 +24,7 @@ def report(job: Job, files: Sequence[File], total: Tally) -> dict[str, Any]:
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": {
             **{name: version(name) for name in _LIBRARIES},
-            "model_sha256": _sha256(model) if "model" in settings.detectors else None,
+            "model_sha256": sha256_of(model) if "model" in settings.detectors else None,
             "scheme": settings.scheme,
         },
         "key_fingerprint": None if key is None or key.is_random else key.fingerprint,
@@ -68,7 +67,7 @@ def _policy(job: Job) -> dict[str, Any]:
     policy = job.settings.policy
     return {
         "preset": policy.preset,
-        "sha256": policy.path and _sha256(policy.path),
+        "sha256": policy.path and sha256_of(policy.path),
         "mode": job.modes,
         "keep": policy.keep,
         "group_ages_from": policy.group_ages_from,
@@ -78,7 +77,8 @@ def _policy(job: Job) -> dict[str, Any]:
 
 def _file(file: File) -> dict[str, Any]:
     if file.error or not file.format:
-        return {"skipped": True, "input_sha256": file.source.path and _sha256(file.source.path)}
+        path = None if file.source.fault else file.source.path
+        return {"skipped": True, "input_sha256": path and sha256_of(path)}
     details = {name: getattr(file, name) for name in ("encoding", "input_sha256", "output_sha256", "skipped_lines")}
     return {"skipped": False, "format": file.format.name, **details, **_counts(file.tally)}
 
@@ -90,8 +90,3 @@ def _counts(tally: Tally) -> dict[str, Any]:
         "by_field": {name: dict(labels.most_common()) for name, labels in tally.fields.items()},
         "known_values": {"checked": tally.known, "surviving": tally.surviving},
     }
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return sha256(file)

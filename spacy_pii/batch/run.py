@@ -1,15 +1,19 @@
 """`anonymize` and `detect` on files, folders and standard input."""
 
+import errno
 import json
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from itertools import count, groupby
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import BinaryIO
 
+from spacy_pii.batch.incomplete import IncompleteFolder, job_key
 from spacy_pii.batch.job import Job
+from spacy_pii.batch.naming import NewNames
 from spacy_pii.batch.processor import Done, Outcome, Processor
 from spacy_pii.batch.reading import File, Tag, read_tasks, sha256
 from spacy_pii.batch.report import report
@@ -20,7 +24,7 @@ from spacy_pii.engine.core import Engine
 from spacy_pii.engine.replacer import DateOrderWarning
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.formats.base import Piece, Unit
-from spacy_pii.formats.output import staged, whole_output
+from spacy_pii.formats.output import whole_output
 from spacy_pii.formats.records import Record
 from spacy_pii.formats.registry import FORMATS, format_of
 from spacy_pii.formats.sources import check_output, list_sources
@@ -35,7 +39,7 @@ class Run:
         settings = job.settings.changed(key=self.key)
         self.job = job = replace(job, settings=settings, fields=job.fields.over(settings.policy.fields))
         self._output, self._report, self._options = output, report, job.format_options()
-        sources = list_sources(paths)
+        sources = list_sources(paths, skips=job.skips)
         self._into_folder = job.replaces and (len(paths) > 1 or any(path.is_dir() for path in paths))
         check_output(output, paths, sources, folder=self._into_folder)
         if report:
@@ -50,31 +54,35 @@ class Run:
         if job.replaces:
             engine.replace("", [], subject=job.subject, tenant=job.tenant)
         self._processor = Processor(engine, job)
-        self._new_names: dict[Path, Path] = {Path(): Path()}
-        self._taken: set[str] = set()
+        self._vault = engine.vault
         self.total = Tally()
         self.skipped = 0
 
     @property
     def size(self) -> int | None:
         """The bytes to read, if that is known."""
-        return sum(file.source.path.stat().st_size for file in self.files if file.source.path) or None
+        return (
+            sum(file.source.path.stat().st_size for file in self.files if file.source.path and not file.error) or None
+        )
 
     def execute(self, advance: Callable[[int], None], tell: Callable[[str], None]) -> None:
         """Write the output, and the report, whole or not at all. `tell` hears of each thing that is skipped."""
-        tasks = read_tasks(self.files, self._options, skips=self.job.skips)
-        results = in_order(self._processor, tasks, self._workers())
         with ExitStack() as stack:
             for file in self.files:
                 stack.callback(file.close)
             record = stack.enter_context(whole_output(self._report)) if self._report else None
+            folder = None
             if self._into_folder and self._output:
-                target: Path | BinaryIO = stack.enter_context(staged(self._output))
+                key = job_key(self.job, self.key, self._vault)
+                folder = stack.enter_context(IncompleteFolder(self._output, key, self.files))
+                names = NewNames(partial(self._processor.file_name, tally=self.total), folder.resumed)
+                write = partial(self._write_into, folder=folder, names=names, advance=advance)
             else:
-                target = stack.enter_context(whole_output(self._output))
-            stack.enter_context(closing(results))
+                write = partial(self._write, target=stack.enter_context(whole_output(self._output)))
+            tasks = read_tasks(self.files, self._options, skips=self.job.skips)
+            results = stack.enter_context(closing(in_order(self._processor, tasks, self._workers())))
             for file, of_file in groupby(results, key=lambda result: result[0][0]):
-                self._write(file, self._outcomes(file, of_file, advance, tell), target)
+                write(file, self._outcomes(file, of_file, advance, tell))
                 file.close()
                 if file.error and (not self.job.skips or len(self.files) == 1):
                     raise file.error
@@ -83,9 +91,11 @@ class Run:
                     tell(str(file.error))
                 else:
                     self.total.add(file.tally)
-            self._check_named_fields()
+            self._check_result(folder)
             if record:
                 record.write(json.dumps(report(self.job, self.files, self.total), indent=2).encode() + b"\n")
+            if folder:
+                folder.publish()
         for lang, dates in self.total.contradicting.items():
             warnings.warn(DateOrderWarning(dates, lang), stacklevel=2)
 
@@ -118,17 +128,31 @@ class Run:
         if file.error:
             raise file.error
 
-    def _write(self, file: File, outcomes: Iterable[tuple[Unit, Outcome]], target: Path | BinaryIO) -> None:
-        if isinstance(target, Path):
-            target.mkdir(exist_ok=True)
-            draft = target.with_name("unnamed")
-            with draft.open("w+b") as stream:
-                self._write(file, outcomes, stream)
-            if not file.error:
-                path = target / self._new_name(file.source.relative)
-                path.parent.mkdir(parents=True, exist_ok=True)
-                draft.replace(path)
+    def _write_into(
+        self,
+        file: File,
+        outcomes: Iterable[tuple[Unit, Outcome]],
+        *,
+        folder: IncompleteFolder,
+        names: NewNames,
+        advance: Callable[[int], None],
+    ) -> None:
+        if file.is_resumed and file.source.path:
+            names.of(file.source.relative)  # counts the findings in its name
+            advance(file.source.path.stat().st_size)
             return
+        with folder.draft.open("w+b") as stream:
+            self._write(file, outcomes, target=stream)
+        if file.error:
+            return
+        try:
+            folder.add(file, names.of(file.source.relative))
+        except OSError as error:
+            if error.errno != errno.ENAMETOOLONG:
+                raise
+            file.error = InputError(f"{file.source.name} would get a name that is too long. Give it a shorter one.")
+
+    def _write(self, file: File, outcomes: Iterable[tuple[Unit, Outcome]], *, target: BinaryIO) -> None:
         start = target.tell()
         try:
             if not self.job.replaces:
@@ -140,15 +164,6 @@ class Run:
             if error is not file.error:
                 raise
             target.truncate(target.seek(start))
-
-    def _new_name(self, relative: Path) -> Path:
-        """Where a file or folder goes. Two that would get one name, in any letter case, are numbered."""
-        if relative not in self._new_names:
-            new = self._new_name(relative.parent) / self._processor.file_name(relative.name, self.total)
-            numbered = (new if n == 1 else new.with_name(f"{new.stem}-{n}{new.suffix}") for n in count(1))
-            self._new_names[relative] = new = next(path for path in numbered if str(path).casefold() not in self._taken)
-            self._taken.add(str(new).casefold())
-        return self._new_names[relative]
 
     def _workers(self) -> int:
         has_text = any(file.format and Piece in file.format.units for file in self.files)
@@ -169,6 +184,8 @@ class Run:
     def _check_formats(self) -> None:
         for file in self.files:
             try:
+                if fault := file.source.error:
+                    raise fault
                 file.format = format_of(file.source.relative, file.source.name, self.job.format)
             except InputError as error:
                 if not self.job.skips or len(self.files) == 1:
@@ -193,8 +210,10 @@ class Run:
         if self.job.modes.get("ID", self.job.modes["default"]) not in ("surrogate", "hash"):
             raise SettingError("A subject's id is replaced one-to-one, so the mode for ID must be surrogate or hash.")
 
-    def _check_named_fields(self) -> None:
+    def _check_result(self, folder: IncompleteFolder | None) -> None:
         if all(file.error for file in self.files):
             raise InputError("Every file was skipped, so nothing was written.")
         if self.total.records and (missing := self.job.fields.required - self.total.seen):
+            if folder:  # the files may hold the field that a misspelt --drop was meant for
+                folder.discard()
             raise InputError(f"The input has no field named {', '.join(sorted(missing))}.")

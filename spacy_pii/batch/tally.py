@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any, Self
 
 #: Keys may be data, such as order numbers, so only so many fields are told apart.
 _MAX_FIELDS = 1000
@@ -21,6 +22,15 @@ class Tally:
     contradicting: Counter[str] = field(default_factory=Counter)
     #: Which of the fields that the user has named occur.
     seen: set[str] = field(default_factory=set)
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "seen": sorted(self.seen)}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        fields = {name: Counter(labels) for name, labels in data["fields"].items()}
+        labels, contradicting = Counter(data["labels"]), Counter(data["contradicting"])
+        return cls(data["records"], labels, fields, data["known"], data["surviving"], contradicting, set(data["seen"]))
 
     def count(self, labels: Counter[str], name: str | None = None) -> None:
         self.labels += labels

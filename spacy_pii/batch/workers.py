@@ -1,10 +1,13 @@
 """One function over many tasks, in several processes, with the results in order and few in memory."""
 
 import multiprocessing
+import os
 import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
 from spacy_pii.errors import PiiError
@@ -25,7 +28,9 @@ def in_order(
         yield from ((tag, function(task)) for tag, task in tasks)
         return
     # A fork would copy the progress bar's thread and a vault's connection.
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start, (function,))
+    context = multiprocessing.get_context("spawn")
+    workers_end, our_end = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(workers, context, _start, (function, workers_end))
     pending: deque[tuple[Tag, Future[Done]]] = deque()
 
     def next_result() -> tuple[Tag, Done]:
@@ -39,16 +44,26 @@ def in_order(
                 yield next_result()
         while pending:
             yield next_result()
+        pool.shutdown()
     except BrokenExecutor:
         raise PiiError("A worker process was killed, perhaps for lack of memory. Try fewer --workers.") from None
     finally:
+        our_end.close()
         pool.shutdown(cancel_futures=True)
+        workers_end.close()
 
 
-def _start(function: Callable[[Any], Any]) -> None:
+def _start(function: Callable[[Any], Any], parent: Connection) -> None:
     global _function
     _function = function
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent winds the pool down
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(parent: Connection) -> None:
+    """End this worker, even in the middle of a task, once the parent has closed its end of the pipe or been killed."""
+    wait([parent])
+    os._exit(1)
 
 
 def _run(task: object) -> Any:

@@ -1,6 +1,7 @@
 """The ``spacy-pii`` command. Its modules import what is heavy only when their command runs."""
 
 import os
+import signal
 import sys
 import warnings
 
@@ -38,6 +39,8 @@ def keygen() -> None:
 
 def main() -> None:
     warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
+    # Unwind as on Ctrl-C, so that workers are stopped and drafts removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="spacy-pii")
     except PiiError as error:

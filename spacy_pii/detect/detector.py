@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from spacy_pii.detect import rules
 from spacy_pii.detect.domains import Domains
@@ -10,15 +11,16 @@ from spacy_pii.detect.fields.field import Field
 from spacy_pii.detect.filters import Evidence, apply_filters
 from spacy_pii.detect.ner.exported import ExportedModel
 from spacy_pii.detect.ner.tagging import Model, tag
+from spacy_pii.detect.parts import Share, shares
 from spacy_pii.detect.weekdays import with_weekdays
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.findings import Finding, cut, lies_in, merge, paint
+from spacy_pii.findings import PART_SIZE, Finding, Part, lies_in, merge, overlapping_parts, paint
 from spacy_pii.labels import CLASSES, ON_REQUEST, check_labels
 from spacy_pii.lang import Lang
 from spacy_pii.settings import Settings
 from spacy_pii.settings.lists import Values, by_label
 from spacy_pii.text.folding import Folded, fold
-from spacy_pii.text.terms import Terms
+from spacy_pii.text.terms import Terms, reusing_long_lists
 
 Known = Mapping[str, Sequence[str]]
 
@@ -66,6 +68,14 @@ class Detector:
         """Return the findings, sorted and not overlapping."""
         return resolve(text, self.candidates(text, lang, known))
 
+    def detect_part(self, part: Part, lang: Lang, known: Known) -> Share:
+        """Return what `detect` finds in one part of a long text."""
+        if not part.before and not part.after:
+            return Share(self.detect(part.text, lang, known), 0)
+        examine = partial(self._examine, lang=lang, known=_known_terms(known), thresholds=[self.settings.threshold])
+        [share] = shares(part, examine, resolve)
+        return Share(resolve(part.text + part.after, share.findings), share.taken)
+
     def detect_field(self, field: Field, lang: Lang, known: Known) -> list[Finding]:
         """Return the findings in a cell, which is read after its cue."""
         prefix = f"{field.cue}: " if field.cue else ""
@@ -97,21 +107,36 @@ class Detector:
     ) -> list[list[Finding]]:
         if not isinstance(text, str):
             raise InputError(f"The text must be a string, not {type(text).__name__}.")
-        known_terms = Terms(_with_name_parts(known), "known")
+        examine = partial(self._examine, lang=lang, known=_known_terms(known), thresholds=thresholds, field=field)
+        if len(text) <= PART_SIZE:
+            return examine(text, others=others)
         detected: list[list[Finding]] = [[] for _ in thresholds]
-        allowed: list[Finding] = []
-        listed: list[Finding] = []
-        offset = 0
-        for part in cut([text]):
-            plain = fold(part)
-            for found, new in zip(detected, self._detect(plain, lang, thresholds, field), strict=True):
-                found += plain.to_original(new, offset)
-            allowed += (f.moved(offset) for f in _listed(self._allow, plain, "allow"))
-            listed += (f.moved(offset) for f in _listed(self._deny, plain, "deny"))
-            listed += (f.moved(offset) for f in _listed(known_terms, plain, "known") if not self._is_ordinary(part, f))
-            offset += len(part)
+        for part in overlapping_parts([text]):
+            for found, share in zip(detected, shares(part, examine, resolve), strict=True):
+                found += (finding.moved(part.offset) for finding in share.findings)
+        if not others:
+            return detected
+        wanted = self._wanted(text, list(others), _listed(self._allow, fold(text), "allow") if self._allow else [])
+        return [with_weekdays(text, found + wanted, lang) for found in detected]
+
+    def _examine(
+        self,
+        text: str,
+        *,
+        lang: Lang,
+        known: Terms,
+        thresholds: Sequence[float],
+        others: Sequence[Finding] = (),
+        field: Field | None = None,
+    ) -> list[list[Finding]]:
+        """Return the candidates at each threshold in a text that is short enough to be read at once."""
+        plain = fold(text)
+        detected = self._detect(plain, lang, thresholds, field) if text else [[] for _ in thresholds]
+        allowed, listed = _listed(self._allow, plain, "allow"), _listed(self._deny, plain, "deny")
+        listed += (f for f in _listed(known, plain, "known") if not self._is_ordinary(text, f))
         return [
-            with_weekdays(text, self._wanted(text, [*found, *others], allowed) + listed, lang) for found in detected
+            with_weekdays(text, self._wanted(text, [*plain.to_original(found), *others], allowed) + listed, lang)
+            for found in detected
         ]
 
     def _detect(
@@ -160,6 +185,11 @@ def _is_name_gap(text: str, start: int, end: int) -> bool:
 
 def _listed(terms: Terms, plain: Folded, source: str) -> list[Finding]:
     return [Finding(start, end, label, source=source) for start, end, label in terms.find(plain)]
+
+
+@reusing_long_lists
+def _known_terms(known: Known) -> Terms:
+    return Terms(_with_name_parts(known), "known")
 
 
 def _with_name_parts(known: Known) -> Iterator[tuple[str, str]]:

@@ -13,11 +13,16 @@ from spacy_pii.formats.records import Record
 
 
 class Piece(NamedTuple):
-    """Running text, from `offset` on. `place` tells a file's texts apart, and is printed, so it holds no data."""
+    """Running text, from `offset` on. `place` tells a file's texts apart, and is printed, so it holds no data.
+
+    A long text comes as `findings.overlapping_parts`, which gives `before` and `after`. An edit may end in `after`.
+    """
 
     text: str
     offset: int = 0
     place: str | None = None
+    before: str = ""
+    after: str = ""
 
 
 Unit = Piece | Record

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 from spacy_pii.cells import apply_edits
-from spacy_pii.findings import cut
+from spacy_pii.findings import overlapping_parts
 from spacy_pii.formats.base import Edits, Format, Options, Piece, U
 from spacy_pii.formats.decoding import encode, read_text
 
@@ -36,11 +36,10 @@ class PlainText(TextFormat[Piece]):
     name, endings, units = "text", (".txt",), (Piece,)
 
     def read(self) -> Iterator[Piece]:
-        offset = 0
-        for part in cut(self.chunks):
-            yield Piece(part, offset)
-            offset += len(part)
-        if not offset:
+        part = None
+        for part in overlapping_parts(self.chunks):
+            yield Piece(part.text, part.offset, before=part.before, after=part.after)
+        if part is None:
             yield Piece("")
 
     def apply(self, unit: Piece, edits: Edits) -> str:

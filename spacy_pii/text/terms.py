@@ -1,13 +1,18 @@
 """Lists of values, found in a text whatever their case, accents and punctuation."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from typing import TypeVar
 
 from spacy_pii.errors import SettingError
 from spacy_pii.text.folding import Folded, fold
 from spacy_pii.text.words import normalise
 
+T = TypeVar("T")
+Lists = Mapping[str, Sequence[str]]
+
+_LONG_LIST = 200
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _GAP = re.compile(r"\s*\S?\S?\s*")  # what may stand between two words of a value
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
@@ -82,6 +87,18 @@ class Terms:
             at += 1
             if key not in self._prefixes or at == len(tokens) or not _joins(text[token.end() : tokens[at].start()]):
                 return
+
+
+def reusing_long_lists(compile: Callable[[Lists], T]) -> Callable[[Lists], T]:
+    """Remember what was compiled from the last few long lists. A short one is about one text, and is not kept."""
+    cached = lru_cache(maxsize=4)(lambda items: compile(dict(items)))
+
+    def compiled(lists: Lists) -> T:
+        if sum(map(len, lists.values())) < _LONG_LIST:
+            return compile(lists)
+        return cached(tuple((label, tuple(values)) for label, values in lists.items()))
+
+    return compiled
 
 
 def _may_be_genitive(word: str) -> bool:

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from spacy_pii import Anonymizer
-from spacy_pii.findings import PART_SIZE
+from spacy_pii import Anonymizer, load
+from spacy_pii.batch.naming import NewNames
+from spacy_pii.findings import PART_SIZE, cut
 
 MAIL = "jo@fernmail.org"
 LONG = f"From {MAIL}\n" + "nothing here\n" * (PART_SIZE // 12) + f"To al@fernmail.org and {MAIL}"
@@ -80,7 +81,7 @@ def test_names_that_become_equal_lose_no_file(cli):
         ("in/b.txt -o out", 1, "b.txt is binary"),
         ("in/b.txt -o out --on-error skip", 1, "b.txt is binary"),
         ("in -o out", 1, "c.docx is an Office file"),
-        ("in/a.txt in/b.txt -o out", 1, "b.txt is binary"),
+        ("in/b.txt in/a.txt -o out", 1, "b.txt is binary"),
         ("in/a.txt -o in/../in/a.txt", 1, "never overwritten"),
         ("in/a.txt --report in/a.txt", 1, "never overwritten"),
         ("in/a.txt -o v --vault v", 1, "never overwritten"),
@@ -104,6 +105,47 @@ def test_skipping_leaves_out_whole_files_that_cannot_be_read(cli):
     assert (done.status, tree("out")) == (1, ["d.txt"]) and "Found: EMAIL 1." in done.err
     assert all(f"Skipped in/{name}" in done.err for name in ("a.txt", "b.pdf", "c.json"))
     assert json.loads(cli("detect in --on-error skip").out)["id"] == "in/d.txt"
+
+
+def test_skipping_covers_dangling_links_and_names_that_grow_too_long(cli):
+    long = "a@b.co " * 35 + ".txt"
+    cli("keygen", {f"in/{long}": MAIL, "in/z.txt": MAIL}, detectors=None)
+    Path("in/gone.txt").symlink_to("nowhere")
+    Path("in/loop.txt").symlink_to("loop.txt")
+    assert "gone.txt is a link that leads nowhere" in cli("anonymize in -o out").err
+    done = cli("anonymize in -o out --on-error skip --report r.json")
+    assert (done.status, tree("out"), done.err.count("Skipped")) == (1, ["z.txt"], 3) and "too long" in done.err
+    assert [file["skipped"] for file in json.loads(Path("r.json").read_text())["files"]] == [True, True, True, False]
+
+
+def test_equal_names_are_numbered_past_those_that_are_taken():
+    names = NewNames(lambda name, _: name if "-" in name else "A.txt", {})
+    new = [names.of(Path(name)).name for name in ("x", "a-3.txt", "y", "z", "x")]
+    assert new == ["A.txt", "a-3.txt", "A-2.txt", "A-4.txt", "A.txt"]
+
+
+@pytest.mark.parametrize("mode", ["surrogate", "tag"])
+@pytest.mark.parametrize(
+    ("before", "after", "value"),
+    [
+        ("Patient ID:\n", "48213977 was seen.", "48213977"),
+        ("Call Faith\n", "Okafor today.", "Faith\nOkafor"),
+        ("Call Faith\n", "Okafor", "Faith\nOkafor"),
+        ("Pay DE89 3704 0044 ", "0532 0130 00 now.", "DE89 3704 0044 0532 0130 00"),
+        ("Seen on Monday, ", "3 May 2021.", "Monday, 3 May 2021"),
+    ],
+)
+def test_a_value_or_its_cue_across_a_cut_is_found_by_every_entrance(cli, before, after, value, mode):
+    text = before.rjust(PART_SIZE, "x").replace(f"x{before}", f" {before}") + after
+    assert list(cut([text]))[1] == after
+    settings = {"detectors": ["rules"], "mode": mode, "deny": {"PERSON": ["Faith Okafor"]}}
+    result = Anonymizer(**settings).anonymize(text)
+    assert [text[f.start_char : f.end_char] for f in result.findings] == [value]
+    assert load(**settings)(text)._.pii == result.findings
+    deny = ["--deny", "PERSON=Faith Okafor"]
+    assert cli(["anonymize", "a.txt", "--mode", mode, *deny], {"a.txt": text}).out[99_900:] == result.text[99_900:]
+    [span] = json.loads(cli(["detect", "a.txt", *deny]).out)["spans"]
+    assert (span["start"], span["end"]) == result.findings[0].span
 
 
 def test_an_earlier_output_survives_a_failed_run(cli):

@@ -2,7 +2,7 @@ import pytest
 
 from spacy_pii import Anonymizer
 from spacy_pii.text.folding import fold
-from spacy_pii.text.terms import Terms
+from spacy_pii.text.terms import Terms, reusing_long_lists
 
 
 @pytest.mark.parametrize(
@@ -24,3 +24,12 @@ def test_all_forms_of_a_known_name_get_one_surrogate(lang):
     anonymizer = Anonymizer(detectors=["rules"], key="0123456789abcdef" * 2, lang=lang)
     new = anonymizer.anonymize("Müller; Mueller; Müllers; Muellers", known={"PERSON": ["Müller"]}).text.split("; ")
     assert new == [new[0], new[0], new[0] + "s", new[0] + "s"] and new[0] != "Müller"
+
+
+def test_a_long_list_is_compiled_once_until_it_changes_and_a_short_one_is_not_kept():
+    compiled = reusing_long_lists(lambda lists: object())
+    long, short = {"ID": [str(number) for number in range(1000)]}, {"ID": ["1"]}
+    first = compiled(long)
+    assert compiled({"ID": list(long["ID"])}) is first and compiled(short) is not compiled(short)
+    long["ID"][5] = "other"
+    assert compiled(long) is not first

@@ -29,17 +29,21 @@ class Context:
     lang: str | None = None
     known: Mapping[str, list[str]] = field(default_factory=dict)
     subject_id: str | None = None
+    #: The context that this one adds to, and what it adds. A run's known values are thus compiled only once.
+    base: "Context | None" = None
+    added: Sequence[tuple[str, str]] = ()
 
     def with_known(self, values: Iterable[tuple[str, str]]) -> "Context":
-        known = {label: list(listed) for label, listed in self.known.items()}
-        for label, value in values:
-            known.setdefault(label, []).append(value)
-        return Context(self.subject, self.lang, known, self.subject_id)
+        known, added = dict(self.known), list(values)
+        for label in dict.fromkeys(label for label, _ in added):
+            known[label] = [*known.get(label, ()), *(value for its, value in added if its == label)]
+        return Context(self.subject, self.lang, known, self.subject_id, self, added)
 
     def known_in(self, text: str) -> dict[str, list[str]]:
         """The known values that may be in a text. A large record has too many to hand over for each of its cells."""
         found: dict[str, list[str]] = {}
-        for entry in dict.fromkeys(hit[2] for hit in self._known_words.find(fold(text))) if self.known else ():
+        terms = [layer._known_words for layer in self._layers if layer._own]
+        for entry in dict.fromkeys(hit[2] for each in terms for hit in each.find(fold(text))):
             label, _, value = entry.partition(" ")
             found.setdefault(label, []).append(value)
         return found
@@ -55,16 +59,28 @@ class Context:
     def survivors(self, texts: Iterable[str]) -> tuple[int, int]:
         """How many known values there are, and how many of them are still in the texts."""
         values = {value for listed in self.known.values() for value in listed}
-        if self.subject_id and not self.has_short_id:
+        terms = [layer._known_values for layer in self._layers if layer._own]
+        if self.subject_id and not self.has_short_id and self.subject_id not in values:
             values.add(self.subject_id)
-        if not values:
-            return 0, 0
-        terms = _terms((value, value) for value in values)
-        return len(values), len({value for text in texts for _, _, value in terms.find(fold(text))})
+            terms.append(_terms([(self.subject_id, self.subject_id)]))
+        plain = map(fold, texts if terms else ())
+        return len(values), len({value for text in plain for each in terms for *_, value in each.find(text)})
+
+    @property
+    def _layers(self) -> list["Context"]:
+        return [*self.base._layers, self] if self.base else [self]
+
+    @cached_property
+    def _own(self) -> Sequence[tuple[str, str]]:
+        return self.added if self.base else [(label, value) for label, listed in self.known.items() for value in listed]
+
+    @cached_property
+    def _known_values(self) -> Terms:
+        return _terms((value, value) for _, value in self._own)
 
     @cached_property
     def _known_words(self) -> Terms:
-        values = [(value, f"{label} {value}") for label, listed in self.known.items() for value in listed]
+        values = [(value, f"{label} {value}") for label, value in self._own]
         names = (entry for entry in values if entry[1].startswith("PERSON "))
         words = [(word, entry) for name, entry in names for word in _WORD.findall(fold(name).text)]
         return _terms([*values, *sorted(words, key=lambda pair: pair[0].islower())])  # "Van" is a name, "van" is not
@@ -103,7 +119,7 @@ def read_context(cells: Sequence[Cell], fields: Fields, given: Context, *, is_da
     if len(tags) > 1:
         raise BrokenRecord(f"the record has several languages in the field {fields.lang}")
     subject_id = next(iter(subjects), None)
-    context = Context(subject_id or given.subject, next(iter(tags), given.lang), given.known, subject_id)
+    context = Context(subject_id or given.subject, next(iter(tags), given.lang), given.known, subject_id, given)
     return context.with_known(known)
 
 
