@@ -23,6 +23,7 @@ from spacy_pii.formats.records import Record
 
 _NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
 _ENDING = re.compile(r"\.[A-Za-z][a-z\d]{0,5}\Z|\.[A-Z]{2,5}\Z")
+_ENDS_IN_MAIL_DOMAIN = re.compile(r"@[\w-]+\.(?:com|org|net|edu|gov|[a-z]{2})\Z", re.IGNORECASE)
 
 
 class Task(NamedTuple):
@@ -94,7 +95,7 @@ class Processor:
 
     def file_name(self, name: str, is_folder: bool, tally: Tally) -> str:
         """A file's or a folder's new name. Its words are read with and without their underscores and hyphens."""
-        stem = name if is_folder else _ENDING.sub("", name)
+        stem = name if is_folder or _ENDS_IN_MAIL_DOMAIN.search(name) else _ENDING.sub("", name)
         views = dict.fromkeys([stem, stem.replace("_", " "), re.sub(r"[_.-]", " ", stem)])
         found = merge(f for view in views for f in self._engine.detect(view, known=self._given.known))
         tally.count(Counter(finding.label for finding in found), "(file names)")

@@ -64,6 +64,11 @@ def test_a_folder_has_its_names_examined(cli, surrogate):
     assert "1 hidden" in done.err
 
 
+def test_the_end_of_an_address_is_no_file_ending(cli, surrogate):
+    cli("anonymize in -o out", {f"in/{MAIL}/{MAIL}": "", "in/logo@2x.txt": ""})
+    assert tree("out") == sorted(["/".join([surrogate(MAIL, "EMAIL")] * 2), "logo@2x.txt"])
+
+
 def test_names_that_become_equal_lose_no_file(cli):
     cli("anonymize in -o out --mode tag", {"in/a@fern.org.txt": "1", "in/b@fern.org.txt": "2"})
     assert {name: Path("out", name).read_text() for name in tree("out")} == {

@@ -47,13 +47,13 @@ def test_one_line_does_the_job_of_the_anonymizer():
 @pytest.mark.parametrize("name", ["pii_matcher", "pii_ner", "pii_surrogate"])
 def test_every_factory_survives_saving(name, tmp_path):
     nlp = pipeline(name, deny={"BADGE": ["wrote$"]})
-    doc = nlp(TEXT)
+    nlp.to_disk(tmp_path)
+    data, doc = nlp.to_bytes(), nlp(TEXT)
     assert ("wrote", "BADGE") in found(doc)
     assert (doc._.pii_text is None) == (name != "pii_surrogate")
     assert nlp("")._.pii == []
-    nlp.to_disk(tmp_path)
     [stored] = DocBin().from_bytes(DocBin(docs=[doc], store_user_data=True).to_bytes()).get_docs(nlp.vocab)
-    for other in (spacy.load(tmp_path)(TEXT), pipeline(name).from_bytes(nlp.to_bytes())(TEXT), stored):
+    for other in (spacy.load(tmp_path)(TEXT), pipeline(name).from_bytes(data)(TEXT), stored):
         assert (other._.pii, other._.pii_text, len(other.spans["pii"])) == (doc._.pii, doc._.pii_text, len(doc._.pii))
     saved = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
     assert KEY.encode() not in saved
@@ -77,8 +77,8 @@ def test_an_override_at_loading_wins(tmp_path):
 def test_a_saved_pipeline_carries_the_users_model(tmp_path):
     shutil.copytree(BUNDLED, tmp_path / "mine")
     nlp = spacy_pii.load(model=tmp_path / "mine")
-    expected, data = nlp(TEXT)._.pii_text, nlp.to_bytes()
     nlp.to_disk(tmp_path / "saved")
+    data, expected = nlp.to_bytes(), nlp(TEXT)._.pii_text
     shutil.rmtree(tmp_path / "mine")
     assert spacy.load(tmp_path / "saved")(TEXT)._.pii_text == expected
     assert pipeline("pii_surrogate").from_bytes(data)(TEXT)._.pii_text == expected
