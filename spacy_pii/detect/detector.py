@@ -10,6 +10,8 @@ from spacy_pii.detect.fields.field import Field
 from spacy_pii.detect.filters import Evidence, apply_filters
 from spacy_pii.detect.ner.exported import ExportedModel
 from spacy_pii.detect.ner.tagging import Model, tag
+from spacy_pii.detect.pasted_tables import cells_under_headers
+from spacy_pii.detect.scripts import unreadable_words
 from spacy_pii.detect.weekdays import with_weekdays
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.findings import Finding, cut, lies_in, merge, paint
@@ -119,11 +121,13 @@ class Detector:
     ) -> list[list[Finding]]:
         """Return the rules' hits and the filtered predictions at each threshold, with offsets into the plain view."""
         uses_rules = "rules" in self.settings.detectors
-        hits = rules.scan(plain, lang, self.settings.rules) if uses_rules else []
+        hits = rules.scan(plain, lang, self.settings.rules) + cells_under_headers(plain.text) if uses_rules else []
         if self.model is None:
             return [hits] * len(thresholds)
         wanted_hits = [hit for hit in hits if not self._chosen or hit.label in self._chosen] if uses_rules else None
         evidence = Evidence(plain.text, lang, self.model.splitter.is_common, wanted_hits, bool(self._chosen), field)
+        if "PERSON" in self.labels:
+            hits = hits + unreadable_words(plain.text)
         tagged = tag(self.model, plain.text)
         return [hits + apply_filters(tagged.predictions(threshold), evidence) for threshold in thresholds]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from spacy_pii.detect.filters import cells, edges, repeats, rules
+from spacy_pii.detect.filters import cells, edges, fit, machine, paths, repeats, rules
 from spacy_pii.detect.filters.evidence import Evidence
 from spacy_pii.findings import Finding
 from spacy_pii.labels import ON_REQUEST
@@ -22,6 +22,12 @@ FILTERS: tuple[Callable[[list[Finding], Evidence], Iterable[Finding]], ...] = (
     edges.trim_possessives,
     edges.trim_titles,
     edges.grow_ids,
+    fit.grow_to_tokens,
+    machine.cut_notations,
+    fit.trim_neighbours,
+    paths.narrow_in_file_names,
+    machine.drop_code,
+    fit.fit_labels,
     repeats.add_repeated_names,
     drop_unrequested_labels,
     rules.drop_machine_names,
@@ -33,6 +39,7 @@ FILTERS: tuple[Callable[[list[Finding], Evidence], Iterable[Finding]], ...] = (
 
 def apply_filters(predictions: list[Finding], evidence: Evidence) -> list[Finding]:
     """Run each filter on what the one before it left. A prediction that is trimmed to nothing is dropped."""
+    predictions = [*predictions, *paths.names_in_paths(evidence)]
     for step in FILTERS:
         if predictions:
             predictions = [p for p in step(predictions, evidence) if p.start_char < p.end_char]

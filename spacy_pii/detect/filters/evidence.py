@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from spacy_pii.detect.fields.field import Field
+from spacy_pii.detect.rules.program_text import TERMS
 from spacy_pii.findings import Finding
 from spacy_pii.lang import Lang
+from spacy_pii.lang.names import Lexicon, lexicon
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,3 +24,11 @@ class Evidence:
     has_chosen_labels: bool = False
     #: The cell of a record that the text is.
     field: Field | None = None
+
+    @property
+    def names(self) -> Lexicon:
+        return lexicon(self.lang)
+
+    def is_name(self, word: str) -> bool:
+        """Whether a word in lower case is a known given name or surname, and no word of computing such as "max"."""
+        return len(word) > 2 and word not in TERMS and self.names.has(word)

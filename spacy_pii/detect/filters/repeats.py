@@ -1,26 +1,49 @@
 """A name that was found once is found wherever it recurs."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import pairwise
 
 from spacy_pii.detect.filters.evidence import Evidence
 from spacy_pii.findings import Finding, paint
+from spacy_pii.lang.vocabulary import word_sets
 
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")
+_PLURALS = word_sets("names.plural_endings", own=True)
 _OPENS_SENTENCE = re.compile(r"(?:^|[.!?\n])[\s\"'(*-]*\Z")
 
 
 def add_repeated_names(predictions: list[Finding], evidence: Evidence) -> list[Finding]:
     """Add the further mentions of the predicted names."""
-    return predictions + repeats(evidence.text, predictions, evidence.is_common)
+    plurals = _PLURALS[evidence.lang]
+    return [
+        *predictions,
+        *repeats(evidence.text, predictions, evidence.is_common, plurals),
+        *_logins(evidence.text, predictions, evidence.is_common),
+    ]
 
 
-def repeats(text: str, findings: Sequence[Finding], is_ordinary: Callable[[str], bool]) -> list[Finding]:
+def _logins(text: str, findings: Sequence[Finding], is_ordinary: Callable[[str], bool]) -> list[Finding]:
+    """The logins that are made of a predicted name, as jmarsh is of Jenna Marsh."""
+    scores = {}
+    for finding in findings:
+        name = _WORD.findall(text[slice(*finding.span)].lower()) if finding.label == "PERSON" else []
+        if len(name) > 1 and len(name[-1]) > 3:
+            first, last = name[0], name[-1]
+            scores |= dict.fromkeys([first[0] + last, first + last, last + first], finding.score)
+    words = _WORD.finditer(text) if scores else ()
+    return [
+        Finding(*word.span(), "USERNAME", None, scores[word[0].lower()], "repeat")
+        for word in words
+        if word[0].lower() in scores and not is_ordinary(word[0].lower())
+    ]
+
+
+def repeats(text: str, findings: Sequence[Finding], is_ordinary: Callable[[str], bool], plurals: Collection[str] = ()) -> list[Finding]:
     """Further mentions, in any letter case, of the words of the PERSON findings.
 
     A word that is also an ordinary one ("Stone", "Will") counts only beside another word of a name,
-    or where it has a capital inside a sentence.
+    or where it has a capital inside a sentence. With one of the endings in `plurals`, it needs a capital.
     """
     scores: dict[str, float] = {}
     pairs: set[tuple[str, str]] = set()
@@ -34,6 +57,9 @@ def repeats(text: str, findings: Sequence[Finding], is_ordinary: Callable[[str],
                     scores[word.casefold()] = max(finding.score, scores.get(word.casefold(), 0))
     if not scores:
         return []
+    families = {name + end: score for name, score in scores.items() for end in plurals if len(name) > 3}
+    families = {word: score for word, score in families.items() if word not in scores}
+    scores |= families
 
     covered = paint(len(text), (finding.span for finding in findings))
     mentions = [word for word in _WORD.finditer(text) if word[0].casefold() in scores]
@@ -43,6 +69,8 @@ def repeats(text: str, findings: Sequence[Finding], is_ordinary: Callable[[str],
             in_full_name.update((left.start(), right.start()))
 
     def is_name(word: re.Match[str]) -> bool:
+        if word[0].casefold() in families and not word[0][0].isupper():
+            return False
         if word.start() in in_full_name:
             return True
         if len(word[0]) > 2 and not is_ordinary(word[0].lower()):

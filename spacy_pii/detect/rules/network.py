@@ -48,8 +48,10 @@ _MAC = re.compile(
     r"[-:](?<=\b[0-9a-fA-F]{2}.)[0-9a-fA-F]{2}([-:])(?:[0-9a-fA-F]{2}\1){3}[0-9a-fA-F]{2}(?![^\W_]|\1\w\w\b)"
 )
 
+# Mailboxes, crontabs and mounted drives are filed by account too. A web site's /media holds no accounts.
+_PER_USER = r"(?:var|spool)/mail|cron/crontabs|media(?<![\w.}/-]/media)(?=/[a-z][\w.-]{1,31}/[A-Z\d])|run/media"
 _HOME = re.compile(
-    r"[/\\](?:home|Users|users(?<=:\\users)|Documents and Settings|Benutzer)[/\\]{1,2}"
+    rf"[/\\](?:home|Users|users(?<=:\\users)|Documents and Settings|Benutzer|{_PER_USER})[/\\]{{1,2}}"
     r"([^\W_][\w.-]{0,40}(?:(?: [A-Z][\w.-]{0,30}){1,2}(?=[/\\]))?)(?<!\.)"
 )
 _SHARED_HOMES = frozenset({"public", "default", "shared", "all users", "user", "username", "runner", "ubuntu", "app"})

@@ -12,6 +12,8 @@ from spacy_pii.detect.rules.cues import cue_before
 from spacy_pii.detect.rules.custom import apply_rule
 from spacy_pii.detect.rules.harmless import NUMBER, harmless_end, word_start
 from spacy_pii.detect.rules.hit import Cue, Hit, Spot
+from spacy_pii.detect.rules.laws import is_date_of_law
+from spacy_pii.detect.rules.sums import sums_in_words
 from spacy_pii.findings import Finding
 from spacy_pii.lang import Lang
 from spacy_pii.lang.vocabulary import patterns
@@ -80,7 +82,10 @@ def scan(folded: Folded, lang: Lang, extra: Sequence[Rule] = ()) -> list[Finding
 
 def _built_in(folded: Folded, lang: Lang) -> Iterator[Hit]:
     parted = part_scripts(folded.text)
-    yield from _numbers(parted, lang)
+    for hit in _numbers(parted, lang):
+        if hit.label != "DATE" or not is_date_of_law(parted, hit.start, lang):
+            yield hit
+    yield from sums_in_words(parted, lang)
     yield from network.emails(parted, lang)
     for rule in _OVER_TEXT:
         yield from rule(parted)

@@ -1,0 +1,36 @@
+"""Words in a script that none of our languages uses. The model cannot read them, so they are not passed on as clean."""
+
+import re
+import warnings
+from functools import cache
+
+import regex
+
+from spacy_pii.findings import Finding
+from spacy_pii.lang.folders import CODES
+from spacy_pii.lang.vocabulary import Vocabulary
+
+_BEYOND_LATIN = re.compile(r"[\u0370-\u1dff\u2c00-\ud7ff\uf900-\U0001efff\U00020000-\U000323af]")
+# One letter is a symbol, as in "5 μg", and so are two Greek ones, as in "γδ T cells". One ideograph may be a surname.
+_SYMBOL = regex.compile(r"[^\p{Han}\p{Hangul}]|\p{Greek}{2}")
+
+
+def unreadable_words(text: str) -> list[Finding]:
+    """Return each such word as a person's name, which it may be, and warn.
+
+    >>> unreadable_words("5 μg of TNF-α")
+    []
+    """
+    if text.isascii() or not _BEYOND_LATIN.search(text):
+        return []
+    words = [word for word in _foreign_word().finditer(text) if not _SYMBOL.fullmatch(word[0])]
+    if words:
+        warnings.warn("Some words are in a script that the model cannot read, so all of them are hidden.", stacklevel=1)
+    return [Finding(*word.span(), "PERSON", "unreadable", source="script") for word in words]
+
+
+@cache
+def _foreign_word() -> "regex.Pattern[str]":
+    scripts = sorted({"Common", "Inherited", *Vocabulary(CODES).words("scripts")})
+    letter = r"[\p{L}--[" + "".join(rf"\p{{Script={name}}}" for name in scripts) + "]]"
+    return regex.compile(rf"{letter}(?:{letter}|\p{{M}})*", regex.VERSION1)
