@@ -55,7 +55,7 @@ def _delimited(text: str) -> Iterator[tuple[str, list[str], list[list[_Span]]]]:
     position = 0
     while header := _HEADER.search(text, position):
         mark = header[1] or header[2]
-        names = [text[start:end].strip('`* \r') for start, end in _cells(text, *header.span(), mark)]
+        names = [text[start:end].strip("`* \r") for start, end in _cells(text, *header.span(), mark)]
         rows, position = _rows(text, header.end(), mark, len(names))
         yield "", names, rows
 

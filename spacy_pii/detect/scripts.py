@@ -33,4 +33,5 @@ def unreadable_words(text: str) -> list[Finding]:
 def _foreign_word() -> "regex.Pattern[str]":
     scripts = sorted({"Common", "Inherited", *Vocabulary(CODES).words("scripts")})
     letter = r"[\p{L}--[" + "".join(rf"\p{{Script={name}}}" for name in scripts) + "]]"
-    return regex.compile(rf"{letter}(?:{letter}|\p{{M}})*", regex.VERSION1)
+    # A number inside a word may be that of a house or a flat.
+    return regex.compile(rf"{letter}(?:{letter}|\p{{M}}|\d{{1,5}}+{letter})*+", regex.VERSION1)

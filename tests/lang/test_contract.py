@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from spacy_pii import Anonymizer, Finding
+from spacy_pii.detect.scripts import unreadable_words
 from spacy_pii.lang import REGIONS, language
 from spacy_pii.lang.folders import read_file
 from spacy_pii.lang.tables import tables
@@ -43,6 +44,12 @@ def test_every_entry_is_one_that_the_manual_explains(code):
 @pytest.mark.parametrize("code", REGIONS)
 def test_code_pages_exist(code):
     assert all(codecs.lookup(name) for name in language(code).code_pages)
+
+
+@pytest.mark.parametrize("code", REGIONS)
+def test_its_scripts_are_named_and_count_as_readable(code):
+    assert entry(code, "scripts")
+    assert unreadable_words(" ".join(tables(code)["countries"].values())) == []
 
 
 @pytest.mark.parametrize("code", REGIONS)

@@ -30,5 +30,5 @@ class Evidence:
         return lexicon(self.lang)
 
     def is_name(self, word: str) -> bool:
-        """Whether a word in lower case is a known given name or surname, and no word of computing such as "max"."""
+        """Whether a word in lower case is a known given name or surname, and no word of computing such as "dev"."""
         return len(word) > 2 and word not in TERMS and self.names.has(word)

@@ -8,6 +8,7 @@ from spacy_pii.detect.filters.evidence import Evidence
 from spacy_pii.detect.rules import program_text
 from spacy_pii.detect.rules.cues import cue_before
 from spacy_pii.findings import Finding
+from spacy_pii.lang import tables
 from spacy_pii.lang.vocabulary import patterns
 from spacy_pii.text.numbers import read_spelled
 from spacy_pii.text.words import split
@@ -16,6 +17,7 @@ _REACH = 64
 _UUID = re.compile(r"(?<![^\W_])[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}(?![^\W_])")
 _JOINED = re.compile(r"[A-Za-z\d]++(?>(?:_[A-Za-z\d]++)+)")
 _APOSTROPHE_NAME = re.compile(r"\b[A-Z][a-z]{0,12}'(?!(?:s|d|ll|re|ve|t|m|n)\b)[a-z]{2,20}\b")
+_NAME_WITH_PARTICLES = re.compile(r"(?P<given>[A-ZÀ-Þ][\w-]{1,30})(?P<particles>(?: [a-z]{2,3}){2}) [A-ZÀ-Þ]\w{1,30}")
 _CLUSTER = re.compile(r"[!#-&*+\--:=?-Z_a-z~]+")
 _ASCII_VALUE = re.compile(r"[!-~](?:[ -~]*[!-~])?")
 _LATIN = re.compile(r"[\0-\u024f]*")
@@ -61,6 +63,8 @@ def grow_to_tokens(predictions: list[Finding], evidence: Evidence) -> Iterator[F
     text = evidence.text
     for prediction in predictions:
         start, end = prediction.span
+        if prediction.label == "PERSON" and (surname := _after_particles(start, end, evidence)):
+            end = surname
         tokens = {"PERSON": [_APOSTROPHE_NAME], "SECRET": [_JOINED]}.get(prediction.label, [])
         for pattern in (_UUID, *tokens):
             for token in pattern.finditer(text, max(0, start - _REACH), end + _REACH):
@@ -69,6 +73,14 @@ def grow_to_tokens(predictions: list[Finding], evidence: Evidence) -> Iterator[F
                     if pattern is _UUID and prediction.label != "SECRET" and token.span() == (start, end):
                         prediction = replace(prediction, label="ID")
         yield prediction.at(start, end)
+
+
+def _after_particles(start: int, end: int, evidence: Evidence) -> int | None:
+    """Where the surname ends that follows given names and two particles, as in "Jean de la Tour"."""
+    name = _NAME_WITH_PARTICLES.match(evidence.text, start)
+    if not name or name.end() <= end or not tables.words("particles").issuperset(name["particles"].split()):
+        return None
+    return name.end() if all(evidence.names.role(word) != "surname" for word in split(name["given"])) else None
 
 
 def fit_labels(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:
@@ -120,7 +132,9 @@ def _is_spelled(value: str, evidence: Evidence) -> bool:
 
 
 def _has_digits(value: str, cluster: str, evidence: Evidence) -> bool:
-    return not _CODE_WORD.fullmatch(value) and (any(map(str.isdigit, cluster)) or " " in value or _is_spelled(value, evidence))
+    return not _CODE_WORD.fullmatch(value) and (
+        any(map(str.isdigit, cluster)) or " " in value or _is_spelled(value, evidence)
+    )
 
 
 def _is_date(value: str, cluster: str, evidence: Evidence) -> bool:

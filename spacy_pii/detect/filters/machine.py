@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from spacy_pii.detect.filters.evidence import Evidence
 from spacy_pii.detect.rules import laws, program_text
 from spacy_pii.detect.rules.notation import notations
-from spacy_pii.detect.rules.program_text import NOUNS, TERMS, TOKEN, VERBS, LogLine
+from spacy_pii.detect.rules.program_text import NOUNS, PLATFORMS, TERMS, TOKEN, VERBS, LogLine
 from spacy_pii.findings import Finding, lies_in, paint
 from spacy_pii.text.words import split
 
@@ -17,9 +17,16 @@ _DIGITS = re.compile(r"\d+")
 # A long number, or letters and digits that take turns as in a key.
 _IDENTIFIES = re.compile(r"\d{4}|\d[A-Za-z]+\d+[A-Za-z]+\d")
 _ACRONYM = re.compile(r"[A-Z]{2,5}\d{0,2}")
-_PREFIXED_CLASS = re.compile(r"[A-Z]{3,}[a-z]{2,}[A-Z][a-z]")
+_PREFIXED_CLASS = re.compile(r"[A-Z]{3,}[a-z]{2,}[A-Z]+[a-z]")
+_CLASS_IN_PACKAGE = re.compile(r"[a-z]\.(?:[A-Z]+[a-z]+){3}")
+# The key of a setting, unless it ends as a host's name does.
+_PROPERTY = re.compile(r"(?:[a-z]+\.){2,}(?:id|(?!(?:com|org|net|edu|gov|info|local|lan|home|internal)\Z)[a-z]{3,})")
+_MEMBER = re.compile(r"\b[a-z]\.[a-z]\w+")
+# A library's package, or a word that starts with an abbreviation that no name starts with.
+_JARGON = re.compile(r"lib[a-z\d]{3,}[:.-]\w|acpi|cpu|dhcp|dns|http|irq|nfs|pci|rpc|scsi|ssh|ssl|tcp|udp|usb")
+_ASSIGNED = re.compile(r"""(?:= ?|["']: ?)["']?\Z""")
 _VERSION_FOLLOWS = re.compile(r"(?:==|@|>=| from | v)\d{1,3}\.\d{1,3}\.\d{1,3}(?![\d.]*\d{4}|\.\d)")
-_WORDY = ("PERSON", "ORG", "LOCATION", "USERNAME", "SECRET", "URL", "ID", "IP", "EMAIL")
+_WORDY = ("PERSON", "ORG", "LOCATION", "USERNAME", "SECRET", "URL", "ID", "IP", "EMAIL", "ADDRESS")
 
 
 def cut_notations(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:
@@ -44,66 +51,97 @@ def cut_notations(predictions: list[Finding], evidence: Evidence) -> Iterator[Fi
             yield prediction  # a secret may hold anything
 
 
-def drop_code(predictions: list[Finding], evidence: Evidence) -> list[Finding]:
+def drop_code(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:
     """Drop the predictions that are only names of programs, classes, functions or packages."""
-    return [p for p in predictions if not (p.label in _WORDY and _is_code(p, evidence))]
+    text = evidence.text
+    for prediction in predictions:
+        start, end = prediction.span
+        if prediction.label not in _WORDY or end - start > _REACH:
+            yield prediction
+            continue
+        line = program_text.log_line(text, start)
+        near = TOKEN.finditer(text, max(0, start - _REACH), end + _REACH)
+        tokens = [token for token in near if token.end() > start and token.start() < end]
+        if line and prediction.label == "ADDRESS":
+            tokens = [token for token in tokens if not token[0].isdecimal()]
+        if not tokens or not all(_is_code(token, prediction.label, line, evidence) for token in tokens):
+            runs_into_source = (
+                line and start < line.source_start < end <= line.source_end and text[line.source_end - 1] == "]"
+            )
+            yield prediction.at(start, line.source_start - 1) if line and runs_into_source else prediction
 
 
-def _is_code(prediction: Finding, evidence: Evidence) -> bool:
-    text, (start, end) = evidence.text, prediction.span
-    if end - start > _REACH:
-        return False
-    tokens = [t for t in TOKEN.finditer(text, max(0, start - _REACH), end + _REACH) if t.end() > start and t.start() < end]
-    line = program_text.log_line(text, start)
-    return bool(tokens) and all(_is_code_token(token, prediction.label, line, evidence) for token in tokens)
-
-
-def _is_code_token(token: re.Match[str], label: str, line: LogLine | None, evidence: Evidence) -> bool:
-    text, lang, (start, end) = evidence.text, evidence.lang, token.span()
+def _is_code(token: re.Match[str], label: str, line: LogLine | None, evidence: Evidence) -> bool:
+    text, (start, end) = evidence.text, token.span()
     words = split(_DIGITS.sub(" ", token[0]))
-    others = [word for word in words if word not in TERMS]
-    names = [word for word in others if evidence.is_name(word)]
+    names = [word for word in words if evidence.is_name(word)]
     if text.startswith("@", end) and not _VERSION_FOLLOWS.match(text, end):
         return False
-    if line and line.source_start <= start < line.source_end and _is_source(token, line, words, names):
+    if line and _is_in_head(token, line, words, names) and not program_text.acts(text, end, evidence.lang):
         return True
     if not words or _IDENTIFIES.search(token[0]):
         return False
     if program_text.is_surely_code(token):
         return all(map(evidence.is_common, names))
-    if program_text.follows_owner(text, start, lang):
+    if program_text.follows_owner(text, start, evidence.lang):
         return False
-    if token[0].islower() and _VERSION_FOLLOWS.match(text, end):
+    if token[0].islower() and len(words) == 1 and _VERSION_FOLLOWS.match(text, end):
         return True
     if names:
         return False
-    are_ordinary = all(len(word) > 1 and evidence.is_common(word) for word in others)
+    if line:
+        return _is_code_in_log(token, words, label, line, evidence)
     is_routine = len(words) > 1 and "." not in token[0] and (words[0] in VERBS or words[-1] in NOUNS)
-    if not line:
-        is_term = not others and label in ("PERSON", "USERNAME") and not _beside_capital(text, start, end)
-        return is_term or (is_routine and are_ordinary and label not in ("ORG", "SECRET"))
-    if not others or _PREFIXED_CLASS.match(token[0]) or (is_routine and are_ordinary):
-        return True
-    if program_text.may_be_actor(text, start, end, lang) or text.endswith(("=", '="', '":"', '": "'), 0, start):
+    if is_routine and label not in ("ORG", "SECRET") and all(_is_ordinary(word, evidence) for word in words):
+        return words[0] in VERBS or len(words) > 2 or not program_text.may_be_actor(text, start, end, evidence.lang)
+    return label == "PERSON" and PLATFORMS.issuperset(words)
+
+
+def _is_in_head(token: re.Match[str], line: LogLine, words: list[str], names: list[str]) -> bool:
+    """Whether a token is a line's facility, program or logger. Where a format has no logger, the message starts there."""
+    if token.start() in line.facility:
+        return len(token[0]) <= 3 or TERMS.issuperset(words)
+    if not line.source_start <= token.start() < line.source_end:
         return False
-    if len(words) > 1:
-        # "user_mkowalski" and "backup-mkowalski" name someone; a function's name is followed by its message or arguments.
-        is_used = text.startswith((":", "(", "<", "=", " =", " !="), end) or not ("_" in token[0] or token[0].islower())
-        return len(others) < len(words) and (are_ordinary or is_used)
-    if _ACRONYM.fullmatch(token[0]):
-        return label not in ("PERSON", "USERNAME")
-    return token[0].islower() and token[0].isalpha() and are_ordinary
-
-
-def _is_source(token: re.Match[str], line: LogLine, words: list[str], names: list[str]) -> bool:
-    """Whether a token in the logger's place is a logger. Where a format has none, the message starts there."""
     if token.string[line.source_end - 1] == "]":  # a process id follows
         return True
-    is_compound = token[0].count(".") > 1 or (len(words) > 1 and not TERMS.isdisjoint(words))
+    has_term = len(words) > 1 and not TERMS.isdisjoint(words)
     is_column = bool(_ACRONYM.fullmatch(token[0])) and token.string.startswith(("  ", "\t"), token.end())
-    return (is_compound or is_column) and not names and not _IDENTIFIES.search(token[0])
+    if has_term and _CLASS_IN_PACKAGE.search(token[0]):
+        return True
+    return (has_term or is_column or token[0].count(".") > 1) and not names and not _IDENTIFIES.search(token[0])
 
 
-def _beside_capital(text: str, start: int, end: int) -> bool:
-    """Whether a word may be part of a name, as in "Mr Block" or "Max Ward"."""
-    return text[start].isupper() and not text.endswith(('"', "=", "/"), 0, start)
+def _is_code_in_log(token: re.Match[str], words: list[str], label: str, line: LogLine, evidence: Evidence) -> bool:
+    """Whether a token of a log line is the program's own wording. It holds no known name, and follows no cue."""
+    text, (start, end), value = evidence.text, token.span(), token[0]
+    has_term = not TERMS.isdisjoint(words)
+    if TERMS.issuperset(words) or _PREFIXED_CLASS.match(value):
+        return True
+    if has_term and _PROPERTY.fullmatch(value) and not text.endswith(("/", "@"), 0, start):
+        return True
+    if _JARGON.match(text, start) and value.islower() and len(words) == 1:
+        return True
+    if program_text.may_be_actor(text, start, end, evidence.lang) or _ASSIGNED.search(text, max(0, start - 4), start):
+        return False
+    # A firm or a place would have a capital. A longer word may be a login under the wrong label.
+    if value.islower() and label in ("ORG", "LOCATION", "ADDRESS") and len(value) <= 4:
+        return True
+    if _ACRONYM.fullmatch(value):
+        return label not in ("PERSON", "USERNAME")
+    if len(words) == 1:
+        return value.islower() and value.isalpha() and evidence.is_common(value)
+    # "backup_mkowalski" names someone, where a function's name is followed by its message or its arguments.
+    is_used = text.startswith((":", "(", "<", "=", " =", " !="), end) or (len(words) > 2 and value.isalnum())
+    return _is_member(token) or (has_term and (is_used or all(_is_ordinary(word, evidence) for word in words)))
+
+
+def _is_ordinary(word: str, evidence: Evidence) -> bool:
+    return word in TERMS or (len(word) > 1 and evidence.is_common(word))
+
+
+def _is_member(token: re.Match[str]) -> bool:
+    """Whether a token such as "n.state" has siblings on its line. Alone, it could be an initial and a surname."""
+    text, start = token.string, token.start()
+    line = text[max(0, start - _REACH) : start].rpartition("\n")[2] + text[start : start + _REACH].partition("\n")[0]
+    return bool(_MEMBER.fullmatch(token[0])) and len({m for m in _MEMBER.findall(line) if m[0] == token[0][0]}) > 2

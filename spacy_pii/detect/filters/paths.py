@@ -10,18 +10,22 @@ from spacy_pii.findings import Finding
 from spacy_pii.text.words import normalise
 
 _REACH = 120
-# Endings that are also those of a country's domain (.pl, .sh, .py, .md) are missing, or need more evidence.
 _DOCUMENTS = "pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|txt|csv|jpe?g|png|gif|heic|tiff?|mp[34]|m4a|mov|wav|zip|eml|msg|vcf|dcm"
-_PROGRAMS = r"so(?:\.\d+)*|dll|dylib|jar|class|java|scala|go|c|h|cpp|js|ts|py|rb|ko|deb|rpm|whl|exe|service"
+_PROGRAMS = (
+    r"so(?:\.\d+)*|dll|dylib|jar|class|java|scala|go|(?<=\w\w\w\.)[ach]|cpp|js|ts|py|rb|ko|deb|rpm|whl|exe|service"
+)
 _OTHERS = "log|json|xml|ya?ml|toml|ini|conf|cfg|html?|sql|tar|gz|bak|tmp|dat"
 _ENDING = re.compile(
     rf"\.(?<=\w\.)(?:(?P<document>(?i:{_DOCUMENTS}))|(?P<program>{_PROGRAMS})|{_OTHERS})(?![\w@/-]|\.(?!gz\b)\w)"
 )
 _STEM_REVERSED = re.compile(r"[\w.+-]+")
 _PART = re.compile(r"\d+(?:[-.]\d+)*|[^\W\d_][^\W\d_A-Z]+|[A-Z]+(?![a-z])|[^\W\d_]")
+_FIELD = re.compile(r"\d+(?:[-.]\d+)*|[^\W_]+(?:\.[^\W_]+)*")
 _SEGMENT = re.compile(r"[/\\](?<![:/]/)([^\W\d_]{3,20}[-_.][^\W\d_]{3,24})(?![^\W\d_])")
-_BRANCH = re.compile(r"/(?:(?<=\borigin/)|(?<=\bupstream/)|(?<=\brefs/heads/))(?:users?/)?([a-z][a-z.]{2,24}\d{0,4})/\w")
-_WHOLE_NAME = ("URL", "USERNAME", "EMAIL", "IP")
+_BRANCH = re.compile(
+    r"/(?:(?<=\borigin/)|(?<=\bupstream/)|(?<=\brefs/heads/))(?:users?/)?([a-z][a-z.]{2,24}\d{0,4})/\w"
+)
+_ADDRESSES = ("URL", "USERNAME", "EMAIL", "IP")
 
 
 def narrow_in_file_names(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:
@@ -31,27 +35,28 @@ def narrow_in_file_names(predictions: list[Finding], evidence: Evidence) -> Iter
         start, end = prediction.span
         files = (file for file in _files(text, max(0, start - _REACH), end + _REACH) if file[1].end() > start)
         stem, ending = next(files, (end, None))
-        is_address = text.endswith(("@", "//"), 0, stem) or text.startswith("www.", stem)
-        if not ending or stem >= end or end > ending.end() or is_address or prediction.label == "SECRET":
+        is_address = prediction.label in _ADDRESSES
+        in_address = is_address and (start < stem or text.endswith(("@", "//"), 0, stem))
+        if not ending or stem >= end or end > ending.end() or in_address or prediction.label == "SECRET":
             yield prediction
-        elif start < stem or (prediction.label not in _WHOLE_NAME and start >= ending.start()):
-            is_web = prediction.label in _WHOLE_NAME
-            yield prediction if is_web else prediction.at(start, min(end, ending.start()))
-        elif prediction.label in _WHOLE_NAME:
+        elif is_address:
             yield from _naming_parts(prediction, min(end, ending.start()), bool(ending["program"]), evidence)
         else:
             yield prediction.at(start, min(end, ending.start()))
 
 
 def _naming_parts(prediction: Finding, end: int, is_program: bool, evidence: Evidence) -> Iterator[Finding]:
-    for part in _PART.finditer(evidence.text, prediction.start_char, end):
-        word = part[0].lower()
-        if word[0].isdigit():
-            label = "ID" if len(word) >= 4 and not is_program else None
-        elif evidence.is_name(word):
-            label = "PERSON"
+    """The parts that are no ordinary words. Of a program's file, only the known names."""
+    for part in _FIELD.finditer(evidence.text, prediction.start_char, end):
+        words = [word.lower() for word in _PART.findall(part[0])]
+        if any(map(evidence.is_name, words)):
+            label = "PERSON" if part[0].isalpha() and len(words) == 1 else "USERNAME"
+        elif is_program or TERMS.issuperset(words):
+            continue
+        elif part[0][0].isdigit():
+            label = "ID" if len(part[0]) >= 4 else ""
         else:
-            label = "USERNAME" if not is_program and _is_rare(word, evidence) else None
+            label = "USERNAME" if len(words) > 1 or _is_rare(words[0], evidence) else ""
         if label:
             yield Finding(*part.span(), label, None, prediction.score, prediction.source)
 
@@ -74,11 +79,15 @@ def names_in_paths(evidence: Evidence) -> Iterator[Finding]:
 def _is_full_name(given: str, surname: str, is_document: bool, evidence: Evidence) -> bool:
     """Among programs' files, many a word is also a given name, so there the surname must be a known one."""
     first, last = normalise(given), normalise(surname)
-    if not (evidence.is_name(first) and evidence.names.role(first) != "surname" and last.isalpha()):
+    if len(first) < 3 or evidence.names.role(first) == "surname" or not last.isalpha():
         return False
     if last in evidence.names.surnames and last not in TERMS:
         return is_document or not (evidence.is_common(first) and evidence.is_common(last))
-    return (is_document or (given.istitle() and surname.istitle())) and _is_rare(surname.lower(), evidence)
+    return (
+        first not in TERMS
+        and (is_document or (given.istitle() and surname.istitle()))
+        and _is_rare(surname.lower(), evidence)
+    )
 
 
 def _is_rare(word: str, evidence: Evidence) -> bool:

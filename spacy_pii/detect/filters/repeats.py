@@ -39,7 +39,9 @@ def _logins(text: str, findings: Sequence[Finding], is_ordinary: Callable[[str],
     ]
 
 
-def repeats(text: str, findings: Sequence[Finding], is_ordinary: Callable[[str], bool], plurals: Collection[str] = ()) -> list[Finding]:
+def repeats(
+    text: str, findings: Sequence[Finding], is_ordinary: Callable[[str], bool], plurals: Collection[str] = ()
+) -> list[Finding]:
     """Further mentions, in any letter case, of the words of the PERSON findings.
 
     A word that is also an ordinary one ("Stone", "Will") counts only beside another word of a name,

@@ -37,6 +37,8 @@ _DAY_FIRST = patterns(
     rf"{_DAY}(?P<ordinal>{_ORDINAL}(?=[ ,]))?(?:\.?\s?|[-/]| (?i:<<dates.after_day>>) )(?P<month>[^\W\d_]{{3,10}}+)"
     rf"(?:(?P<year>\.?(?:,?\s?|[-/]| (?i:<<dates.before_year>>) ){_YEAR}|[-/]\d\d|\d\d|\.? '\d\d)(?![^\W_]))?(?![^\W_])"
 )
+# In a listing, "14 Jul  9  2025" is a file's size and then its date.
+_LISTED_DAY = re.compile(rf" {{1,2}}{_DAY} (?: {_YEAR}|\d\d:\d\d) ")
 _YEAR_FIRST = re.compile(rf"{_YEAR}([- /])(?P<month>[^\W\d_]{{3,10}}+)\1{_DAY}{END}(?!:)")
 _MONTH_BEFORE = patterns(r"(?<![^\W_])([^\W\d_]{3,10}+)(?:\.?,?\s{1,2}|[-/.]| <<dates.after_month>> |)\Z")
 _AFTER_MONTH = patterns(
@@ -96,7 +98,8 @@ def _day_first(spot: Spot, start: int) -> int | None:
     if (match := _DAY_FIRST[spot.lang].match(spot.text, start)) and not re.fullmatch(
         r"\d[:.,]|.?[^\W\d]", spot.before(2)
     ):
-        return match.end() if _is_month(match["month"], spot, match["year"], match["ordinal"]) else None
+        is_size = not match["year"] and _LISTED_DAY.match(spot.text, match.end())
+        return match.end() if not is_size and _is_month(match["month"], spot, match["year"], match["ordinal"]) else None
     match = _YEAR_FIRST.match(spot.text, start)
     return match.end() if match and match["month"].lower() in _ANY_MONTH[spot.lang] else None
 

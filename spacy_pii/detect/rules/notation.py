@@ -13,7 +13,9 @@ _START, _END = r"(?<![^\W_])(?<!\d[.,/-])", r"(?![^\W_]|[.,/-]\d)"
 _HOUR, _SIXTY = r"(?:[01]?\d|2[0-3])", r"[0-5]\d"
 _DAY = r"(?:19|20)\d\d-?(?:0\d|1[0-2])-?[0-3]\d"
 _OPERAND = r"\(?(?:[1-9]\d{0,17}+|0)(?:[.,]\d{1,12}+){0,4}\)?"
-_TERMINOLOGY = r"(?:SNOMED(?:[- ]CT)?|SCTID|LOINC|RxNorm|RxCUI|ICD(?:-?\d\d?)?(?:-[A-Z]{1,3})?|CIE-?10|CIM-?10|CPT|HCPCS|NDC|PZN)"
+_TERMINOLOGY = (
+    r"(?:SNOMED(?:[- ]CT)?|SCTID|LOINC|RxNorm|RxCUI|ICD(?:-?\d\d?)?(?:-[A-Z]{1,3})?|CIE-?10|CIM-?10|CPT|HCPCS|NDC|PZN)"
+)
 _AREAS = "Africa|America|Antarctica|Arctic|Asia|Atlantic|Australia|Europe|Indian|Pacific|Etc"
 #: Cues that leave a number's notation to speak for it. Any other, such as "phone", makes it someone's.
 _IMPERSONAL = frozenset({"", "thing", "version", "time"})
@@ -43,7 +45,8 @@ def _is_calculation(text: str) -> bool:
 _NOTATIONS = {
     "time": _Notation(
         rf"(?:(?<![\w:])|(?<=\dT)|(?<=\d{{4}}:)|(?<=\d_))(?<![\d:]\d:(?<!\d{{4}}:)){_HOUR}:{_SIXTY}"
-        rf"(?::{_SIXTY}(?:[.,]\d{{1,9}}|:\d{{3}})?(?:Z| ?[-+][01]\d:?[034][05]\b)?)?(?![\dA-Fa-f]|:[\dA-Fa-f])"
+        rf"(?::{_SIXTY}(?:[.,]\d{{1,9}}|:\d{{3}})?(?:Z| ?[-+][01]\d:?[034][05]\b)?)?(?![\dA-Fa-f]|:[\dA-Fa-f])",
+        ("MONEY",),
     ),
     "time after a date": _Notation(
         rf"(?<!\d){_DAY}(?P<value>[-_T]\d\d([-.,]?){_SIXTY}\2{_SIXTY}(?:\.\d{{1,9}})?Z?)(?![^\W_])", yields_to_cue=True
@@ -83,9 +86,7 @@ _NOTATIONS = {
         rf"\b{_TERMINOLOGY}(?:[- ](?i:code|id))?[ :=#(\"]{{1,4}}[A-Z]?\d{{2,18}}(?:[.-]\d{{1,4}}){{0,2}}\b"
     ),
     # FHIR's Coding and CDA's code element; an identifier has a "value" or an "extension" instead.
-    "coding": _Notation(
-        r"""\bcode"?[:=] ?"(?P<value>[\w.-]{1,20})",?\s{1,40}"?(?:display|displayName|codeSystem)\b"""
-    ),
+    "coding": _Notation(r"""\bcode"?[:=] ?"(?P<value>[\w.-]{1,20})",?\s{1,40}"?(?:display|displayName|codeSystem)\b"""),
     "coding after its system": _Notation(
         r"""(?:snomed\.info/sct|loinc\.org|/rxnorm|/icd-[\w-]{1,6})",\s{0,40}"code": ?"(?P<value>[\w.-]{1,20})"""
     ),

@@ -32,6 +32,8 @@ _HEADS = [
         rf"\s+at (?P<source>[\w$]+\.[\w.$<>/]+) ?\(",
     )
 ]
+_FACILITY = re.compile(rf"(?<= )(?:[A-Z]{{2,12}} ){{2,3}}(?:{_LEVELS})\b")
+_VERB = re.compile(r"['\"]? (?:has |just )?([^\W\d_]{2,20})")
 _SURELY_CODE = re.compile(r"::|\w\$[A-Z]|^(?:com|org|net|io|java|javax|sun|android|scala)\.[a-z]\w*\.")
 
 #: What the name of a function starts with.
@@ -50,16 +52,19 @@ NOUNS = frozenset(
     request resolver response runner runtime scheduler server service session socket stream task thread timeout timer
     util utils worker wrapper writer""".split()
 )
-#: Other words of computing, and platforms that no person is named after.
-TERMS = frozenset(
-    """app args auth bios block boot bugfix bus chore conf core cpu ctx data db debug dependabot dev device dir disk dns
-    env feat feature file fs host hotfix http https id index info io ip irq json kernel len lib localhost max mem memory
-    min msg net node null num packet param pci proc refactor renovate rpc sql src ssh ssl state status storage sys
-    system tcp tls tmp udp uri url usb xml
-    aarch amd android apache arm bluetooth centos chromium cocoa debian docker firefox gecko github gnu gradle hadoop
+#: Software and makers that no person is named after.
+PLATFORMS = frozenset(
+    """amd android apache bluetooth centos chromium cocoa debian dependabot docker firefox gecko github gnu gradle hadoop
     intel java javascript jvm kubernetes linux maven mozilla mysql nginx npm openjdk openssl postgres postgresql python
     redis selinux sqlite systemd ubuntu unix webkit windows""".split()
-).union(VERBS, NOUNS)
+)
+#: All the words of computing.
+TERMS = frozenset(
+    """addr app args auth bios block boot bugfix bus chore conf core cpu ctx data db dev device dir disk dns env feat
+    feature file fs host hotfix http https id index io ip irq job json kernel len lib localhost machine map mem memory
+    msg net node null num packet param pci peer proc refactor renovate rpc sql src ssh ssl state status storage sys
+    system tcp tls tmp udp uri url usb xml""".split()
+).union(VERBS, NOUNS, PLATFORMS, _LEVELS.lower().split("|"))
 
 _OWNERS = word_sets("secrets.login", "secrets.password", "secrets.api_key", "headers.people", "logs.actors")
 _PREPOSITIONS = word_sets("logs.prepositions")
@@ -72,19 +77,22 @@ class LogLine(NamedTuple):
 
     source_start: int
     source_end: int
+    #: The columns in capitals before the level, such as a facility.
+    facility: range = range(0)
 
 
 def log_line(text: str, at: int) -> LogLine | None:
     """The log line that holds a place. A time alone does not make one, since chats have times too.
 
-    >>> log_line("May  3 10:15:01 web1 cron[88]: done", 32)
-    LogLine(source_start=21, source_end=29)
+    >>> log_line("May  3 10:15:01 web1 cron[88]: done", 32)[:2]
+    (21, 29)
     """
     start = text.rfind("\n", max(0, at - _MAX_LINE), at) + 1
     if at - start <= _MAX_LINE:
         for pattern in _HEADS:
             if head := pattern.match(text, start, start + 500):
-                return LogLine(*head.span("source"))
+                facility = _FACILITY.search(text, start, head.end())
+                return LogLine(*head.span("source"), range(*facility.span()) if facility else range(0))
     return None
 
 
@@ -103,8 +111,13 @@ def follows_owner(text: str, start: int, lang: Lang) -> bool:
 
 def may_be_actor(text: str, start: int, end: int, lang: Lang) -> bool:
     """Whether a value stands where a log names who did something: after "by", or before "logged"."""
-    after = split(text[end : end + 24].partition("\n")[0])[:2]
-    return not (_PREPOSITIONS[lang].isdisjoint(_words_before(text, start)[-1:]) and _ACTIONS[lang].isdisjoint(after))
+    return acts(text, end, lang) or not _PREPOSITIONS[lang].isdisjoint(_words_before(text, start)[-1:])
+
+
+def acts(text: str, end: int, lang: Lang) -> bool:
+    """Whether the word that ends here is the subject of something that people do."""
+    verb = _VERB.match(text, end)
+    return bool(verb and verb[1] in _ACTIONS[lang])
 
 
 def _words_before(text: str, start: int) -> list[str]:

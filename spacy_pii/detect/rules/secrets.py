@@ -40,7 +40,7 @@ _PLACEHOLDER = re.compile(
     r"|<[\w -]*+>?|\[[A-Za-z ]*+\]?|[*•xX.…_-]+|(?i:your[-_ ].*)"
 )
 _CALL = re.compile(r"[A-Za-z_][\w.]*+(?:[(\[](?:[A-Za-z_.]*+|\d{1,3})(?:[)\],(=].*)?|::\w.*|->\w.*)")
-_EXPRESSION = re.compile(r"\(?[a-z_][a-z_.]*+[(\[](?![A-Z0-9])")
+_EXPRESSION = re.compile(r"\(?[a-z_]++(?:\.[A-Za-z_]++){0,8}[(\[](?![A-Z0-9])")
 _VARIABLE = re.compile(r"[A-Za-z_]++(?>(?:\.[A-Za-z_]++)*)")
 _VARIABLE_WORDS = frozenset(
     {"password", "passwd", "pass", "pwd", "pw", "secret", "token", "key", "user", "username", "name", "login", "env"}

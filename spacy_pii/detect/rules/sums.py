@@ -6,7 +6,7 @@ from functools import cache
 
 from spacy_pii.detect.rules.hit import Hit
 from spacy_pii.lang import Lang
-from spacy_pii.lang.tables import tables
+from spacy_pii.lang.tables import tables, words
 from spacy_pii.lang.vocabulary import entry, patterns
 from spacy_pii.text.words import normalise
 
@@ -16,7 +16,6 @@ _DIGITS = re.compile(r"\d[\d.,' ]{0,20}\d")
 _LAST_DIGITS = re.compile(rf"({_DIGITS.pattern})[^\d\n]{{0,20}}\Z")
 _WORD = re.compile(r"[^\W\d_]+")
 _CURRENCY = patterns(r"[$€£¥₹]|\b(?:USD|GBP|CHF|(?i:<<money.currencies>>))\b")
-_MAX_WORDS_BETWEEN = 3
 
 
 def sums_in_words(text: str, lang: Lang) -> Iterator[Hit]:
@@ -30,29 +29,29 @@ def sums_in_words(text: str, lang: Lang) -> Iterator[Hit]:
         if not _CURRENCY[lang].search(text, max(0, start - 24), end + 16):
             continue
         if digits := _DIGITS.search(text, start, end):
-            words = _last_number(text, max(0, start - _REACH), start, lang)
+            spelled = _last_number(text, max(0, start - _REACH), start, lang)
         else:
             digits = _LAST_DIGITS.search(text, max(0, start - 44), start)
-            words = _last_number(text, start, end, lang)
-        if digits and words:
-            yield Hit(*words, "MONEY", "sum_in_words", None, 0.9)
+            spelled = _last_number(text, start, end, lang)
+        if digits and spelled:
+            yield Hit(*spelled, "MONEY", "sum_in_words", None, 0.9)
             yield Hit(*digits.span(digits.lastindex or 0), "MONEY", "sum_in_words", None, 0.9)
 
 
 def _last_number(text: str, start: int, end: int, lang: Lang) -> tuple[int, int] | None:
-    """The number in words that ends shortly before `end`, with any currency and cents inside it."""
+    """The number in words that only a currency parts from `end`."""
     numeral, links = _numeral(lang.code), (entry(lang.code, "money.number_links") or "").split()
     found: list[re.Match[str]] = []
-    for count, word in enumerate(reversed(list(_WORD.finditer(text, start, end)))):
+    for word in reversed(list(_WORD.finditer(text, start, end))):
         normal = normalise(word[0])
         if found and text[word.end() : found[-1].start()].strip("- ").startswith(tuple(".:;\n")):
             break
         if normal not in links and numeral.fullmatch(normal):
             found.append(word)
-        elif (normal not in links and not _CURRENCY[lang].match(word[0])) if found else count >= _MAX_WORDS_BETWEEN:
+        elif normal not in links and not _CURRENCY[lang].match(word[0]) and (found or normal not in words("amounts")):
             break
     # In several languages "one" is also the article.
-    is_article = len(found) == 1 and normalise(found[0][0])[:2] == _cardinals(lang.code)[1][:2] and len(found[0][0]) < 5
+    is_article = len(found) == 1 and normalise(found[0][0]) == _cardinals(lang.code)[1]
     return (found[-1].start(), found[0].end()) if found and not is_article else None
 
 

@@ -1,0 +1,108 @@
+"""The filters, given a prediction as any model might make it: marked in the text as «LABEL value»."""
+
+import re
+
+import pytest
+
+from spacy_pii import Finding
+from spacy_pii.detect.detector import resolve
+from spacy_pii.detect.filters import Evidence, apply_filters
+from spacy_pii.lang import parse_lang
+
+COMMON = frozenset(
+    "report photo final customer order dest dark knight pixel stone ready handler the notes plan".split()
+)
+SYSLOG = "Mar  4 10:15:01 web1 shop[88]: "
+LOG = "2024-03-04 10:15:01,200 INFO "
+
+
+def filtered(marked, lang="en"):
+    text, predictions = "", []
+    for i, piece in enumerate(re.split("«(.*?)»", marked)):
+        if i % 2:
+            label, piece = piece.split(" ", 1)
+            predictions.append(Finding(len(text), len(text) + len(piece), label, score=0.9, source="model"))
+        text += piece
+    found = apply_filters(predictions, Evidence(text, parse_lang(lang), COMMON.__contains__))
+    return [f"{f.label} {text[slice(*f.span)]}" for f in resolve(text, found)]
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "done at «ID 14:36:33.120»",
+        "bound to port «ID 8443», pid «ID 4410», at «SECRET 0x7fbc7ac683a0»",
+        "libfoo:«IP amd64» «IP 2:1.02.185-2», curl «ID 7.88.1-10+deb12u5», listening on «IP 0.0.0.0»",
+        "a mean of «ID 0.8333333333333334» over «ID 67108864» bytes",
+        "What is «ID 48213» * «PHONE 7710544»? And «ID 123456789»/«ID 3607»=«ID 34227»",
+        "see «ID CVE-2024-3094» and «ID GHSA-jfh8-c2jp-5v3q», TZ=«LOCATION America/New_York»",
+        "I hold «IBAN US0378331005», LOINC «ID 2160-0», stage «POSTCODE T3N0M0», «MONEY INR 2,45»",
+        '{"code": "«ID 44054006»", "display": "Diabetes"}',
+        "under «ORG Regulation (EU)» «ID 2016/679» of «DATE 27 April 2016»",
+        "call «USERNAME get_customer», then «URL shop.cart.total»() in «URL com.example.Cart»",
+        "Bump «PERSON jackson» from 2.15.2 to 2.16.1 on «PERSON Debian»",
+        "open «URL report.pdf», «USERNAME libexpat».so.1 and photo.«URL jpg»",
+        "Mar  4 10:15:01 web1 «PERSON avahi»[88]: ready",
+        SYSLOG + "«USERNAME sigio_handler»: «ORG ACPI» «PERSON ready», «USERNAME irqstacks» «ORG hcid»",
+        SYSLOG + "unset «URL mapred.task.partition» in «SECRET QLThumbnailRequest»",
+        SYSLOG + "3 («USERNAME n.leader»), 7 (n.round), 1 (n.state)",
+        LOG + "«URL shop.orders.api» GET /health",
+        "2024-03-04 10:15:01, Info    «ORG CBS»    Loaded",
+        "2024-03-04-10.15.01.376079 N1 «PERSON RAS KERNEL» INFO done",
+    ],
+)
+def test_machine_text_stays(marked):
+    assert filtered(marked) == []
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        SYSLOG + "«USERNAME mkowalski»: hello",
+        SYSLOG + "closed («USERNAME j.stone») («USERNAME dark_knight») «USERNAME backup_mkowalski» «ORG netrunner»",
+        SYSLOG + "login failed for «USERNAME PixelManager», user «USERNAME stone», employer=«ORG IBM»",
+        SYSLOG + "paid «PERSON SMITH» «ID 48213977» «USERNAME libby77», password «SECRET getMeIn»",
+        SYSLOG + "opened by «USERNAME tgarrow»(uid=1003) on «URL mail.kowalski.org»",
+        LOG + "«USERNAME PixelManager» joined",
+        LOG + "«USERNAME anna.smith»: hello",
+        LOG + "«USERNAME jdoe»@shop ERROR",
+        "2024-03-04 10:15:01 Anna: I live in «LOCATION stone» and work for «ORG IBM»",
+        "add me, I am «USERNAME dark_knight» or «USERNAME get_rekt»",
+        "phone «PHONE 0711 / 123456», patient no. «ID 48213 + 77105», MAC «ID 10:15:01:22:30:41»",
+        "passport «ID US0378331005», password «SECRET x14:36:33y», token «SECRET 0x7fbc7ac683a0»",
+        'at «LOCATION 47.62042212345678», {"code": "«ID 44054006»", "user": 1}',
+        "his mother-in-law of «DATE 3 May 1961», the decree of «DATE 3 Mrach 1961»",
+        "«IP 203[.]0[.]113[.]9», «IP 203.0.113.999», «IP 192.168.x.x», «EMAIL jo at example dot org»",
+        "«PHONE five five five one two», «DATE quinze septembre», «URL example.org/cv.pdf»",
+    ],
+)
+def test_a_personal_value_in_the_same_place_is_still_found(marked):
+    assert filtered(marked) == re.findall("«(.*?)»", marked)
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("«DATE Jul 7 21»:30:12 up", ["DATE Jul 7"]),
+        ("sent «DATE 20230412093000»", ["DATE 20230412"]),
+        ("from «IP 203.0.113.9:59759 dest»", ["IP 203.0.113.9"]),
+        ("ring «PHONE 555 0147 the order»", ["PHONE 555 0147"]),
+        ("«EMAIL 请发到imelda@example.org然后»", ["EMAIL imelda@example.org"]),
+        ("38400000-«PHONE 8cf0-11bd»-b23e-10b96e40000d", ["ID 38400000-8cf0-11bd-b23e-10b96e40000d"]),
+        ("«PERSON Marcus Ts»'ai, «PERSON Odile»'s", ["PERSON Marcus Ts'ai", "PERSON Odile"]),
+        ("«PERSON Jean-Luc» de la Tour", ["PERSON Jean-Luc de la Tour"]),
+        ("«IP 48213977» and «DATE 5520917441»", ["ID 48213977", "ID 5520917441"]),
+        ("«EMAIL rreynolds», «EMAIL cogeco.ca», «IP Odette»", ["USERNAME rreynolds", "URL cogeco.ca", "PERSON Odette"]),
+        ("«URL okonkwo_final_48213.pdf»", ["USERNAME okonkwo", "ID 48213"]),
+        ("«PERSON Stone.docx»", ["PERSON Stone"]),
+        ("Colm_Abernethy_notes.pdf", ["PERSON Colm", "PERSON Abernethy"]),
+        ("/srv/scans/Brannigan_Odette/1", ["PERSON Brannigan", "PERSON Odette"]),
+        ("/usr/lib/ruby_gems/mark_safe.py, max_report.pdf", []),
+        ("origin/tgarrow/fix, origin/feature/fix", ["USERNAME tgarrow"]),
+        ("«PERSON Jenna Marsh» owns /srv/jmarsh", ["PERSON Jenna Marsh", "USERNAME jmarsh"]),
+        ("«PERSON Brannigan» left. The Brannigans too.", ["PERSON Brannigan", "PERSON Brannigans"]),
+        ("«PERSON Ms Rose» likes roses", ["PERSON Rose"]),
+    ],
+)
+def test_a_prediction_is_fitted(marked, expected):
+    assert filtered(marked) == expected
