@@ -14,17 +14,17 @@ _LINE = re.compile(r"[^\r\n]+")
 _NAME = r"""["`*]{0,2}[^\W\d_][\w.#/()-]{0,30}+(?: [\w.#/()-]{1,30}+){0,2}["`*]{0,2}"""
 # A comma or a semicolon with a space after it is prose. The first column of an export may have no name.
 _HEADER = re.compile(
-    rf"^(?: *+\|? *+(?:{_NAME}|#)(?: *+(\|) *+{_NAME})++ *+\|? *+|(?:{_NAME}|#)?([\t,;]){_NAME}(?>(?:\2{_NAME})*))\r?$",
+    rf"^(?: *+\|? *+(?:{_NAME}|#)(?>(?: *+(\|) *+{_NAME})+) *+\|? *+|(?:{_NAME}|#)?([\t,;]){_NAME}(?>(?:\2{_NAME})*))\r?$",
     re.MULTILINE,
 )
-_CELLS = {mark: re.compile(rf'(?:"((?:[^"]|"")*+)"(?![^{mark}])|([^{mark}]*+))(?:[{mark}]|\Z)') for mark in "|\t,;"}
+_CELLS = {mark: re.compile(rf'(?:"((?>(?:[^"]|"")*))"(?![^{mark}])|([^{mark}]*+))(?:[{mark}]|\Z)') for mark in "|\t,;"}
 _RULE = re.compile(r"[-+|=: ]+")
 _STATEMENT = re.compile(
     r"""(?:COPY|INSERT INTO|insert into) (?P<table>[\w."`\[\]]{1,120}) ?\((?P<columns>[\w\s,"`\[\]]{1,4000}+)\)"""
     r"\s{0,20}(?:(?P<copy>FROM stdin;)|VALUES|values)"
 )
 _ROW_OPENS = re.compile(r"[\s,]{0,40}\(")
-_SQL_VALUE = re.compile(r"\s*+(?:[NE]?'((?:[^'\\]|''|\\.)*+)'[:\w]*+|([^,()']*+)(?:\([^()]*+\))?)\s*+([,)])")
+_SQL_VALUE = re.compile(r"\s*+(?:[NE]?'((?>(?:[^'\\]|''|\\.)*))'[:\w]*+|([^,()']*+)(?:\([^()]*+\))?)\s*+([,)])")
 
 
 def cells_under_headers(text: str) -> list[Finding]:
@@ -46,7 +46,7 @@ def cells_under_headers(text: str) -> list[Finding]:
 
 def _meanings(table: str, names: Sequence[str]) -> list[Meaning | None]:
     """A bare "name" is a person's only in a table of people. Dates are left to the rules, which know where one ends."""
-    meanings = [headers.meaning((table, name) if table else (name,)) for name in names]
+    meanings = [headers.meaning((name,)) or headers.meaning((table, name)) for name in names]
     of_people = headers.lists_people(table) or any(m and m.label in ("EMAIL", "PHONE", "AGE") for m in meanings)
     return [m if m and (m.sure or (m.label == "PERSON" and of_people)) else None for m in meanings]
 

@@ -34,4 +34,4 @@ def _foreign_word() -> "regex.Pattern[str]":
     scripts = sorted({"Common", "Inherited", *Vocabulary(CODES).words("scripts")})
     letter = r"[\p{L}--[" + "".join(rf"\p{{Script={name}}}" for name in scripts) + "]]"
     # A number inside a word may be that of a house or a flat.
-    return regex.compile(rf"{letter}(?:{letter}|\p{{M}}|\d{{1,5}}+{letter})*+", regex.VERSION1)
+    return regex.compile(rf"{letter}(?:{letter}|\p{{M}}|\d{{1,5}}+{letter})*", regex.VERSION1)

@@ -9,9 +9,7 @@ from spacy_pii.detect.detector import resolve
 from spacy_pii.detect.filters import Evidence, apply_filters
 from spacy_pii.lang import parse_lang
 
-COMMON = frozenset(
-    "report photo final customer order dest dark knight pixel stone ready handler the notes plan".split()
-)
+COMMON = {"report", "photo", "final", "customer", "order", "dest", "dark", "knight", "pixel", "stone", "ready", "the"}
 SYSLOG = "Mar  4 10:15:01 web1 shop[88]: "
 LOG = "2024-03-04 10:15:01,200 INFO "
 

@@ -98,7 +98,7 @@ def _is_code(token: re.Match[str], label: str, line: LogLine | None, evidence: E
 
 
 def _is_in_head(token: re.Match[str], line: LogLine, words: list[str], names: list[str]) -> bool:
-    """Whether a token is a line's facility, program or logger. Where a format has no logger, the message starts there."""
+    """Whether a token is a line's facility, program or logger. Without a logger, the message starts there."""
     if token.start() in line.facility:
         return len(token[0]) <= 3 or TERMS.issuperset(words)
     if not line.source_start <= token.start() < line.source_end:

@@ -42,7 +42,7 @@ _LISTED_DAY = re.compile(rf" {{1,2}}{_DAY} (?: {_YEAR}|\d\d:\d\d) ")
 _YEAR_FIRST = re.compile(rf"{_YEAR}([- /])(?P<month>[^\W\d_]{{3,10}}+)\1{_DAY}{END}(?!:)")
 _MONTH_BEFORE = patterns(r"(?<![^\W_])([^\W\d_]{3,10}+)(?:\.?,?\s{1,2}|[-/.]| <<dates.after_month>> |)\Z")
 _AFTER_MONTH = patterns(
-    rf"(?:(?P<year>{_DAY}{_ORDINAL}?(?:,\s?|\s|[-/]| of ){_YEAR}|{_DAY}{_ORDINAL}?,? '\d\d|{_YEAR})"
+    rf"(?:(?P<year>{_DAY}{_ORDINAL}?(?:,\s?|\s|  |[-/]| of ){_YEAR}|{_DAY}{_ORDINAL}?,? '\d\d|{_YEAR})"
     rf"|{_DAY}(?P<ordinal>{_ORDINAL})?)"
     r"(?![^\W_]|[.:,]\d| ?%)"
 )

@@ -9,7 +9,7 @@ _NUMBER = (
     r"\(?\d{1,4}[/:-]\d{1,4}(?:/[A-Z]{2,4})?\)?(?![\w/]|[-.]\d)"
 )
 _NUMBERED = rf"(?<![\w-])(?:<<laws.acts>>|<<laws.numbered>>){_NUMBER}"
-# The words are those of the text's own language: Swedish "lag" is a law, and German "lag vom 3. Mai" a stay in hospital.
+# Only the text's own language counts: Swedish "lag" is a law, and German "lag vom 3. Mai" a stay in hospital.
 _CITATION = patterns(_NUMBERED, own=True)
 _BEFORE_DATE = patterns(
     rf"(?:{_NUMBERED}|(?<![\w-])<<laws.acts>>(?: (?i:n[or°º]?)\.? ?\d{{1,5}})?)"

@@ -29,41 +29,46 @@ _HEADS = [
         rf"[\d-]{{5,10}} {_TIME} +\d+ +\d+ [VDIWEF] (?P<source>{_NAME})",
         rf"[IWEF]\d{{4}} {_TIME} +\d+ (?P<source>{_NAME}:\d+)\]",
         r"\[ *\d+\.\d{6}\] (?P<source>)",
-        rf"\s+at (?P<source>[\w$]+\.[\w.$<>/]+) ?\(",
+        r"\s+at (?P<source>[\w$]+\.[\w.$<>/]+) ?\(",
     )
 ]
 _FACILITY = re.compile(rf"(?<= )(?:[A-Z]{{2,12}} ){{2,3}}(?:{_LEVELS})\b")
 _VERB = re.compile(r"['\"]? (?:has |just )?([^\W\d_]{2,20})")
 _SURELY_CODE = re.compile(r"::|\w\$[A-Z]|^(?:com|org|net|io|java|javax|sun|android|scala)\.[a-z]\w*\.")
 
+
+def _words(listing: str) -> frozenset[str]:
+    return frozenset(listing.split())
+
+
 #: What the name of a function starts with.
-VERBS = frozenset(
-    """add alloc apply build call cancel check clear close compute connect convert create decode delete disable dispatch
-    enable encode exec execute fetch find flush format get handle init initialize insert invoke is list load lock log
-    lookup make mount notify open parse poll print process put query read receive register release remove render reset
-    resolve restart resume run save scan search send set setup shutdown start stop submit sync update validate verify
-    wait write""".split()
+VERBS = _words(
+    """add alloc apply build call cancel check clear close compute connect convert create decode delete disable
+    dispatch enable encode exec execute fetch find flush format get handle init initialize insert invoke is list
+    load lock log lookup make mount notify open parse poll print process put query read receive register release
+    remove render reset resolve restart resume run save scan search send set setup shutdown start stop submit sync
+    update validate verify wait write"""
 )
 #: What the name of a class ends with.
-NOUNS = frozenset(
+NOUNS = _words(
     """adapter allocator api buffer builder cache callback channel client config configuration connection context
     controller daemon driver endpoint error event exception executor factory filter handler helper impl interface
     listener loader logger manager module monitor parser plugin pool protocol provider proxy queue reader registry
-    request resolver response runner runtime scheduler server service session socket stream task thread timeout timer
-    util utils worker wrapper writer""".split()
+    request resolver response runner runtime scheduler server service session socket stream task thread timeout
+    timer util utils worker wrapper writer"""
 )
 #: Software and makers that no person is named after.
-PLATFORMS = frozenset(
-    """amd android apache bluetooth centos chromium cocoa debian dependabot docker firefox gecko github gnu gradle hadoop
-    intel java javascript jvm kubernetes linux maven mozilla mysql nginx npm openjdk openssl postgres postgresql python
-    redis selinux sqlite systemd ubuntu unix webkit windows""".split()
+PLATFORMS = _words(
+    """amd android apache bluetooth centos chromium cocoa debian dependabot docker firefox gecko github gnu gradle
+    hadoop intel java javascript jvm kubernetes linux maven mozilla mysql nginx npm openjdk openssl postgres
+    postgresql python redis selinux sqlite systemd ubuntu unix webkit windows"""
 )
 #: All the words of computing.
-TERMS = frozenset(
+TERMS = _words(
     """addr app args auth bios block boot bugfix bus chore conf core cpu ctx data db dev device dir disk dns env feat
-    feature file fs host hotfix http https id index io ip irq job json kernel len lib localhost machine map mem memory
-    msg net node null num packet param pci peer proc refactor renovate rpc sql src ssh ssl state status storage sys
-    system tcp tls tmp udp uri url usb xml""".split()
+    feature file fs host hotfix http https id index io ip irq job json kernel len lib localhost machine map mem
+    memory msg net node null num packet param pci peer proc refactor renovate rpc sql src ssh ssl state status
+    storage sys system tcp tls tmp udp uri url usb xml"""
 ).union(VERBS, NOUNS, PLATFORMS, _LEVELS.lower().split("|"))
 
 _OWNERS = word_sets("secrets.login", "secrets.password", "secrets.api_key", "headers.people", "logs.actors")
