@@ -14,7 +14,8 @@ _LINE = re.compile(r"[^\r\n]+")
 _NAME = r"""["`*]{0,2}[^\W\d_][\w.#/()-]{0,30}+(?: [\w.#/()-]{1,30}+){0,2}["`*]{0,2}"""
 # A comma or a semicolon with a space after it is prose. The first column of an export may have no name.
 _HEADER = re.compile(
-    rf"^(?: *+\|? *+(?:{_NAME}|#)(?>(?: *+(\|) *+{_NAME})+) *+\|? *+|(?:{_NAME}|#)?([\t,;]){_NAME}(?>(?:\2{_NAME})*))\r?$",
+    rf"^(?: *+\|? *+(?:{_NAME}|#)(?>(?: *+(\|) *+{_NAME})+) *+\|? *+"
+    rf"|(?:{_NAME}|#)?([\t,;]){_NAME}(?>(?:\2{_NAME})*))\r?$",
     re.MULTILINE,
 )
 _CELLS = {mark: re.compile(rf'(?:"((?>(?:[^"]|"")*))"(?![^{mark}])|([^{mark}]*+))(?:[{mark}]|\Z)') for mark in "|\t,;"}

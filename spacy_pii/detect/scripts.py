@@ -26,7 +26,7 @@ def unreadable_words(text: str) -> list[Finding]:
     words = [word for word in _foreign_word().finditer(text) if not _SYMBOL.fullmatch(word[0])]
     if words:
         warnings.warn("Some words are in a script that the model cannot read, so all of them are hidden.", stacklevel=1)
-    return [Finding(*word.span(), "PERSON", "unreadable", source="script") for word in words]
+    return [Finding(word.start(), word.end(), "PERSON", "unreadable", source="script") for word in words]
 
 
 @cache

@@ -19,7 +19,7 @@ def found(text, lang="en"):
         ('qty,last_name\r\n4,"Day, Jr"\r\n5,\r\n6,Long\r\n', ["PERSON Day, Jr", "PERSON Long"]),
         ("Nachname;Menge\nKoch;4", ["PERSON Koch"]),
         ("name\tage\nSummer Day\t41", ["PERSON Summer Day", "AGE 41"]),
-        ("COPY public.users (id, name) FROM stdin;\n1\tHope\n2\t\\N\n\\.\n", ["PERSON Hope"]),
+        ("COPY public.users (id, name) FROM stdin;\n1\tHope\n2\t\\N\n\\.\n", ["ID 1", "PERSON Hope", "ID 2"]),
         (
             "INSERT INTO `t` (`at`, `surname`) VALUES (now(), 'O''Day'),\n(NULL, 'Long'), (1, ?);",
             ["PERSON O''Day", "PERSON Long"],

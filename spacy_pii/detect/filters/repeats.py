@@ -25,7 +25,7 @@ def add_repeated_names(predictions: list[Finding], evidence: Evidence) -> list[F
 
 def _logins(text: str, findings: Sequence[Finding], is_ordinary: Callable[[str], bool]) -> list[Finding]:
     """The logins that are made of a predicted name, as jmarsh is of Jenna Marsh."""
-    scores = {}
+    scores: dict[str, float] = {}
     for finding in findings:
         name = _WORD.findall(text[slice(*finding.span)].lower()) if finding.label == "PERSON" else []
         if len(name) > 1 and len(name[-1]) > 3:
