@@ -31,6 +31,7 @@ def filtered(marked, lang="en"):
         "done at «ID 14:36:33.120»",
         "bound to port «ID 8443», pid «ID 4410», at «SECRET 0x7fbc7ac683a0»",
         "libfoo:«IP amd64» «IP 2:1.02.185-2», curl «ID 7.88.1-10+deb12u5», listening on «IP 0.0.0.0»",
+        "unpacked «USERNAME hunspell»-cs:«SECRET all» «IP 156.0.8078.159»-1, «SECRET 248+deb12u2», notes on «ID 2.39.3»",
         "a mean of «ID 0.8333333333333334» over «ID 67108864» bytes",
         "What is «ID 48213» * «PHONE 7710544»? And «ID 123456789»/«ID 3607»=«ID 34227»",
         "see «ID CVE-2024-3094» and «ID GHSA-jfh8-c2jp-5v3q», TZ=«LOCATION America/New_York»",
@@ -83,6 +84,7 @@ def test_a_personal_value_in_the_same_place_is_still_found(marked):
     [
         ("«DATE Jul 7 21»:30:12 up", ["DATE Jul 7"]),
         ("sent «DATE 20230412093000»", ["DATE 20230412"]),
+        ("|«ID 20230412093000»| MRN «ID 20230412093000»", ["DATE 20230412", "ID 20230412093000"]),
         ("from «IP 203.0.113.9:59759 dest»", ["IP 203.0.113.9"]),
         ("ring «PHONE 555 0147 the order»", ["PHONE 555 0147"]),
         ("«EMAIL 请发到imelda@example.org然后»", ["EMAIL imelda@example.org"]),

@@ -60,7 +60,7 @@ def test_the_date_of_a_law_is_no_finding(lang, text, is_found):
         ("en", "the sum of Forty-Two Thousand Dollars ($42,000)", ["Forty-Two Thousand", "$42,000"]),
         ("de", "3.600 € (in Worten: dreitausendsechshundert Euro)", ["3.600 €", "dreitausendsechshundert"]),
         ("es", "de DOS MIL QUINIENTOS EUROS (2.500 €)", ["DOS MIL QUINIENTOS", "2.500 €"]),
-        ("sv", "är åttiofemtusen (85 000) kronor", ["åttiofemtusen", "85 000"]),
+        ("sv", "är åttiofemtusen (85 000) kronor", ["åttiofemtusen", "85 000) kronor"]),
         ("en", "within thirty (30) days", []),
         ("en", "we sold two chairs ($80)", ["$80"]),
         ("en", "$80 (for two people)", ["$80"]),
@@ -76,6 +76,7 @@ def test_a_sum_is_found_in_words_and_in_digits(lang, text, expected):
     [
         ("/media/jdoe/USB/a, /run/media/tg/x, /var/mail/ann", ["USERNAME jdoe", "USERNAME tg", "USERNAME ann"]),
         ("/media/uploads/a.png and static/media/img/A.png", []),
+        ("at a.Pipeline$3$1.accept, lambda$run$0(A.java:4), it costs$5.", ["MONEY $5"]),
         ("password = request.POST['password']", []),
         ("-rw-r--r-- 1 root root 14 Jul  9  2025 a.so", ["DATE Jul  9  2025"]),
     ],

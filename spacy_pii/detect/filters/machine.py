@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from spacy_pii.detect.filters.evidence import Evidence
 from spacy_pii.detect.rules import laws, program_text
-from spacy_pii.detect.rules.notation import notations
+from spacy_pii.detect.rules.notation import is_timestamp, notations
 from spacy_pii.detect.rules.program_text import NOUNS, PLATFORMS, TERMS, TOKEN, VERBS, LogLine
 from spacy_pii.findings import Finding, lies_in, paint
 from spacy_pii.text.words import split
@@ -36,8 +37,10 @@ def cut_notations(predictions: list[Finding], evidence: Evidence) -> Iterator[Fi
         start, end = prediction.span
         if prediction.label == "DATE" and laws.is_date_of_law(text, start, lang):
             continue
+        if prediction.label == "ID" and is_timestamp(text, start, end, lang):
+            prediction = replace(prediction, label="DATE")
         spans = []
-        if _DIGIT_OR_SLASH.search(text, max(0, start - 12), end + 12):
+        if _DIGIT_OR_SLASH.search(text, max(0, start - 12), end + 40):
             found = [*notations(text, start, end, prediction.label, lang), *laws.citations(text, start, end, lang)]
             spans = [(max(a, start) - start, min(b, end) - start) for a, b in found if a < end and start < b]
         if not spans:

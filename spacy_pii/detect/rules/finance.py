@@ -51,6 +51,10 @@ _CLOTTING = re.compile(r"\d\d?(?:[.,]\d\d?)?")
 # Positional parameters of shells, SQL and regular expressions.
 _PARAMETER = re.compile(r"""(?:[=({"'\\/\[<>]\s?|print |echo |\$\d,? ?)\$\Z""")
 
+# Java numbers its inner classes and lambdas: Pipeline$3$1.accept, lambda$run$0(.
+_INNER_CLASS = re.compile(r"[a-z](?:\$\d{1,3})?\$\Z")
+_CLASS_GOES_ON = re.compile(r"\d{1,3}(?:[$(@]|\.[a-z])")
+
 # A spreadsheet's $A$1 is a cell anywhere. Its A$1 is one in a formula, and Australian dollars elsewhere.
 _CELL = re.compile(r"\$[A-Z]{1,3}\$\Z")
 _CELL_IN_FORMULA = re.compile(r"=(?:(?<![\w=]=)(?=[\w$(])|(?=[A-Z.]{2,20}\())(?:.*[-+*/^&(,;:!<>=] ?)?[A-Z]{1,3}\$\Z")
@@ -146,6 +150,8 @@ def money(spot: Spot) -> Hit | None:
         if len(match[0]) == 1 and _PARAMETER.search(spot.before(8)):
             return None
         if currency[0].endswith("$") and (_CELL.search(spot.before(5)) or _CELL_IN_FORMULA.search(spot.before(120))):
+            return None
+        if _INNER_CLASS.search(spot.before(24)) and _CLASS_GOES_ON.match(text, start):
             return None
         if currency[0].startswith("INR") and _CLOTTING.fullmatch(match[0]):
             return None

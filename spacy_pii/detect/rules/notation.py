@@ -12,6 +12,7 @@ _REACH = 80
 _START, _END = r"(?<![^\W_])(?<!\d[.,/-])", r"(?![^\W_]|[.,/-]\d)"
 _HOUR, _SIXTY = r"(?:[01]?\d|2[0-3])", r"[0-5]\d"
 _DAY = r"(?:19|20)\d\d-?(?:0\d|1[0-2])-?[0-3]\d"
+_COMPACT = re.compile(rf"{_START}{_DAY}(?P<value>(?:[01]\d|2[0-3]){_SIXTY}{_SIXTY}){_END}")
 _OPERAND = r"\(?(?:[1-9]\d{0,17}+|0)(?:[.,]\d{1,12}+){0,4}\)?"
 _TERMINOLOGY = (
     r"(?:SNOMED(?:[- ]CT)?|SCTID|LOINC|RxNorm|RxCUI|ICD(?:-?\d\d?)?(?:-[A-Z]{1,3})?|CIE-?10|CIM-?10|CPT|HCPCS|NDC|PZN)"
@@ -51,9 +52,7 @@ _NOTATIONS = {
     "time after a date": _Notation(
         rf"(?<!\d){_DAY}(?P<value>[-_T]\d\d([-.,]?){_SIXTY}\2{_SIXTY}(?:\.\d{{1,9}})?Z?)(?![^\W_])", yields_to_cue=True
     ),
-    "time in a compact date": _Notation(
-        rf"{_START}{_DAY}(?P<value>(?:[01]\d|2[0-3]){_SIXTY}{_SIXTY}){_END}", ("CARD", "PHONE"), yields_to_cue=True
-    ),
+    "time in a compact date": _Notation(_COMPACT.pattern, ("CARD", "PHONE"), yields_to_cue=True),
     "port": _Notation(
         r"(?:(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}:|:[\da-f]{1,4}\]:|localhost:|\b(?i:[sd]?port)[ =:]{1,3})"
         rf"(?P<value>\d{{1,5}}){_END}(?! \d)",
@@ -62,8 +61,13 @@ _NOTATIONS = {
     "process": _Notation(rf"\b(?:pid|PID|ppid|tid)[ =:]{{1,3}}(?P<value>\d{{1,5}}){_END}"),
     "address in memory": _Notation(r"\b0[xX][\da-fA-F]{1,16}\b", yields_to_cue=True),
     "package version": _Notation(
-        r"(?<![\w.])(?:\d:)?\d{1,4}(?:\.\d{1,4}){1,2}(?:-\d[\d.]{0,8})?[-+~.]"
+        r"(?<![\w.])(?:\d:)?\d{1,4}(?:\.\d{1,4}){0,3}(?:-\d[\d.]{0,8})?[-+~.]"
         r"(?:deb|dfsg|ubuntu|el|fc|rc|alpha|beta|dev|post|build|SNAPSHOT|RELEASE|Final|generic)(?![a-z])[\w.+~-]{0,30}"
+    ),
+    "version": _Notation(rf"{_START}\d(?:\.\d\d?){{2}}{_END}", ("DATE", "PHONE"), yields_to_cue=True),
+    "package": _Notation(
+        r"(?<![\w.+-])[a-z][a-z\d.+-]{1,60}+(?::(?:amd64|arm64|armhf|i386|all(?= [\d<(]))|\.(?:x86_64|aarch64|noarch))\b"
+        r"(?: \(?(?:\d{1,4}[-.:+~][\w.:+~-]{1,40}|<none>)){0,2}"
     ),
     "long decimal": _Notation(rf"{_START}(?:\d{{1,9}}\.\d{{10,20}}|0\.\d{{5,9}}){_END}", ("LOCATION",), True),
     "measure": _Notation(
@@ -115,6 +119,11 @@ def notations(text: str, start: int, end: int, label: str, lang: Lang) -> Iterat
                 continue
             if not notation.yields_to_cue or label == "DATE" or _is_impersonal(text, match.start(), lang):
                 yield first, last
+
+
+def is_timestamp(text: str, start: int, end: int, lang: Lang) -> bool:
+    """Whether a number is a date and a time run together, and no cue says otherwise."""
+    return bool(_COMPACT.fullmatch(text, start, end)) and _is_impersonal(text, start, lang)
 
 
 def _is_impersonal(text: str, start: int, lang: Lang) -> bool:

@@ -22,7 +22,7 @@ def sums_in_words(text: str, lang: Lang) -> Iterator[Hit]:
     """Both forms of a sum, of which the second is in brackets.
 
     >>> [hit[:2] for hit in sums_in_words("nine hundred (900) dollars", Lang("en", "US"))]
-    [(0, 12), (14, 17)]
+    [(0, 12), (14, 26)]
     """
     for brackets in _BRACKETS.finditer(text):
         start, end = brackets.span()
@@ -35,7 +35,9 @@ def sums_in_words(text: str, lang: Lang) -> Iterator[Hit]:
             spelled = _last_number(text, start, end, lang)
         if digits and spelled:
             yield Hit(*spelled, "MONEY", "sum_in_words", None, 0.9)
-            yield Hit(*digits.span(digits.lastindex or 0), "MONEY", "sum_in_words", None, 0.9)
+            first, last = digits.span(digits.lastindex or 0)
+            currency = _CURRENCY[lang].match(text, end + 1) if last == end - 1 else None
+            yield Hit(first, currency.end() if currency else last, "MONEY", "sum_in_words", None, 0.9)
 
 
 def _last_number(text: str, start: int, end: int, lang: Lang) -> tuple[int, int] | None:
