@@ -66,9 +66,11 @@ _NOTATIONS = {
     ),
     "version": _Notation(rf"{_START}\d(?:\.\d\d?){{2}}{_END}", ("DATE", "PHONE"), yields_to_cue=True),
     "package": _Notation(
-        r"(?<![\w.+-])[a-z][a-z\d.+-]{1,60}+(?::(?:amd64|arm64|armhf|i386|all(?= [\d<(]))|\.(?:x86_64|aarch64|noarch))\b"
+        r"(?<![\w.+-])[a-z][a-z\d.+-]{1,60}+"
+        r":(?:amd64|arm64|armhf|i386|all(?= [\d<(]))\b"
         r"(?: \(?(?:\d{1,4}[-.:+~][\w.:+~-]{1,40}|<none>)){0,2}"
     ),
+    "inner class": _Notation(r"(?<=[a-z])(?:\$\d{1,3}){1,4}(?=[(@]|\.[a-z])"),
     "long decimal": _Notation(rf"{_START}(?:\d{{1,9}}\.\d{{10,20}}|0\.\d{{5,9}}){_END}", ("LOCATION",), True),
     "measure": _Notation(
         rf"{_START}\d{{1,12}}(?:[.,]\d{{1,6}})? ?(?:[kKMGT]i?B|bytes|[kMG]Hz|[mµμn]s|[mµμn]?(?:g|mol)/[dm]?[lL])(?!\w)"
