@@ -33,6 +33,7 @@ def filtered(marked, lang="en"):
         "libfoo:«IP amd64» «IP 2:1.02.185-2», curl «ID 7.88.1-10+deb12u5», listening on «IP 0.0.0.0»",
         "unpacked «USERNAME hunspell»-cs:«SECRET all» «IP 156.0.8078.159»-1, «SECRET 248+deb12u2»",
         "notes on «ID 2.39.3», at Pipeline«MONEY $3$1».accept",
+        "COPY t (a) FROM «LOCATION stdin»;",
         "a mean of «ID 0.8333333333333334» over «ID 67108864» bytes",
         "What is «ID 48213» * «PHONE 7710544»? And «ID 123456789»/«ID 3607»=«ID 34227»",
         "see «ID CVE-2024-3094» and «ID GHSA-jfh8-c2jp-5v3q», TZ=«LOCATION America/New_York»",

@@ -34,7 +34,9 @@ _HEADS = [
 ]
 _FACILITY = re.compile(rf"(?<= )(?:[A-Z]{{2,12}} ){{2,3}}(?:{_LEVELS})\b")
 _VERB = re.compile(r"['\"]? (?:has |just )?([^\W\d_]{2,20})")
-_SURELY_CODE = re.compile(r"::|\w\$[A-Z]|^(?:com|org|net|io|java|javax|sun|android|scala)\.[a-z]\w*\.")
+_SURELY_CODE = re.compile(
+    r"::|^std(?:in|out|err)\Z|\w\$[A-Z]|^(?:com|org|net|io|java|javax|sun|android|scala)\.[a-z]\w*\."
+)
 
 
 def _words(listing: str) -> frozenset[str]:
