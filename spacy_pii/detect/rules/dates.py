@@ -90,7 +90,7 @@ def _numeric(spot: Spot) -> int | None:
     if match:
         return match.end()
     if (match := _TIMESTAMP.match(text, start)) and _is_timestamp(match["time"], spot):
-        return match.end()
+        return match.start("time") if len(match["time"] or "") == 6 else match.end()
     led = _DOTTED_LEAD[spot.lang].search(spot.before(8))
     if match := _SHORT_YEAR.match(text, start):
         return match.end() if cued or led or (len(match[0]) == 8 and not spot.joined) else None

@@ -8,7 +8,7 @@ ANONYMIZER = Anonymizer(detectors=["rules"])
 @pytest.mark.parametrize(
     ("text", "dates"),
     [
-        ("MSH|LAB|20230412093000||ADT", ["20230412093000"]),
+        ("MSH|LAB|20230412093000||ADT", ["20230412"]),
         ("MSH|LAB|202105031126||ADT", ["202105031126"]),
         ("DTSTART:20230412T093000Z", ["20230412"]),
         ("Chemotherapie (7/63-11/63)", ["7/63-11/63"]),
