@@ -40,10 +40,12 @@ _DAY_FIRST = patterns(
     rf"{_DAY}(?P<ordinal>{_ORDINAL}(?=[ ,]))?(?:\.?\s?|[-/]| (?i:<<dates.after_day>>) )(?P<month>[^\W\d_]{{3,10}}+)"
     rf"(?:(?P<year>\.?(?:,?\s?|[-/]| (?i:<<dates.before_year>>) ){_YEAR}|[-/]\d\d|\d\d|\.? '\d\d)(?![^\W_]))?(?![^\W_])"
 )
+# In a listing, "14 Jul  9  2025" is a file's size and then its date.
+_LISTED_DAY = re.compile(rf" {{1,2}}{_DAY} (?: {_YEAR}|\d\d:\d\d) ")
 _YEAR_FIRST = re.compile(rf"{_YEAR}([- /])(?P<month>[^\W\d_]{{3,10}}+)\1{_DAY}{END}(?!:)")
 _MONTH_BEFORE = patterns(r"(?<![^\W_])([^\W\d_]{3,10}+)(?:\.?,?\s{1,2}|[-/.]| <<dates.after_month>> |)\Z")
 _AFTER_MONTH = patterns(
-    rf"(?:(?P<year>{_DAY}{_ORDINAL}?(?:,\s?|\s|[-/]| of ){_YEAR}|{_DAY}{_ORDINAL}?,? '\d\d|{_YEAR})"
+    rf"(?:(?P<year>{_DAY}{_ORDINAL}?(?:,\s?|\s|  |[-/]| of ){_YEAR}|{_DAY}{_ORDINAL}?,? '\d\d|{_YEAR})"
     rf"|{_DAY}(?P<ordinal>{_ORDINAL})?)"
     r"(?![^\W_]|[.:,]\d| ?%)"
 )
@@ -88,7 +90,7 @@ def _numeric(spot: Spot) -> int | None:
     if match:
         return match.end()
     if (match := _TIMESTAMP.match(text, start)) and _is_timestamp(match["time"], spot):
-        return match.end()
+        return match.start("time") if len(match["time"] or "") == 6 else match.end()
     led = _DOTTED_LEAD[spot.lang].search(spot.before(8))
     if match := _SHORT_YEAR.match(text, start):
         return match.end() if cued or led or (len(match[0]) == 8 and not spot.joined) else None
@@ -111,7 +113,8 @@ def _day_first(spot: Spot, start: int) -> int | None:
     if (match := _DAY_FIRST[spot.lang].match(spot.text, start)) and not re.fullmatch(
         r"\d[:.,]|.?[^\W\d]", spot.before(2)
     ):
-        return match.end() if _is_month(match["month"], spot, match["year"], match["ordinal"]) else None
+        is_size = not match["year"] and _LISTED_DAY.match(spot.text, match.end())
+        return match.end() if not is_size and _is_month(match["month"], spot, match["year"], match["ordinal"]) else None
     match = _YEAR_FIRST.match(spot.text, start)
     return match.end() if match and match["month"].lower() in _ANY_MONTH[spot.lang] else None
 
