@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from spacy_pii.engine.anonymizer import Anonymizer
+    from spacy_pii.engine.formatter import AnonymizingFormatter
     from spacy_pii.engine.replacer import DateOrderWarning
     from spacy_pii.errors import InputError, PiiError, SettingError
     from spacy_pii.findings import Finding
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Anonymizer",
+    "AnonymizingFormatter",
     "DateOrderWarning",
     "Finding",
     "InputError",
@@ -34,6 +36,7 @@ __all__ = [
 # spaCy imports this package whenever it makes a pipeline, so nothing is loaded before it is asked for.
 _HOMES = {
     "Anonymizer": "engine.anonymizer",
+    "AnonymizingFormatter": "engine.formatter",
     "DateOrderWarning": "engine.replacer",
     "Finding": "findings",
     "InputError": "errors",

@@ -74,15 +74,34 @@ def anonymize(
     report: Annotated[Path | None, Option(help="Write a record of the run, free of text, as JSON.")] = None,
     tenant: Annotated[str | None, Option(help="Each tenant gets other surrogates.")] = None,
     subject: Annotated[str | None, Option(help="The patient or customer whom the text is about.")] = None,
+    follow: Annotated[bool, Option("--follow", help="Write each line of standard input as soon as it comes.")] = False,
 ) -> None:
     """Replace the personal information in text, tables and JSON with surrogates."""
-    _run("Anonymising", settings, paths, output, report, tenant=tenant, subject=subject)
+    if not follow:
+        _run("Anonymising", settings, paths, output, report, tenant=tenant, subject=subject)
+    elif paths or output or report:
+        raise SettingError(
+            "--follow takes no file, --output or --report. Use it as in: tail -F app.log | spacy-pii ..."
+        )
+    else:
+        _follow(settings, tenant=tenant, subject=subject)
 
 
 @with_settings(file_options, detection_options)
 def detect(settings: Options, paths: Paths = None, output: Output = None) -> None:
     """Print a JSON line for each text or record, with the offsets and labels of its personal information."""
     _run("Detecting", settings, paths, output, None, replaces=False)
+
+
+def _follow(settings: Options, **more: Any) -> None:
+    from spacy_pii.batch.following import follow
+    from spacy_pii.batch.job import Job
+    from spacy_pii.batch.report import summary
+    from spacy_pii.settings import Settings
+
+    options = settings.pop("job")
+    total = follow(Job(Settings(**settings), **options, **more), sys.stdin.buffer, sys.stdout.buffer)
+    print(*summary(total, replaces=True), sep="\n", file=sys.stderr)
 
 
 def _run(

@@ -49,7 +49,7 @@ def replacement_options(
         list[str] | None,
         Option(help="surrogate, tag, mask, hash or keep; or LABEL=MODE for one label. Can be repeated."),
     ] = None,
-    policy: Annotated[str | None, Option(help="clinical, prompt, or a policy file.")] = None,
+    policy: Annotated[str | None, Option(help="clinical, logs, prompt, or a policy file.")] = None,
     code: Annotated[Path | None, Option(help="A Python file that registers modes of your own.")] = None,
     vault: Annotated[Path | None, Option(help="An encrypted file in which to note what is needed to restore.")] = None,
     date_shift: Annotated[

@@ -26,6 +26,7 @@ _LINE = 7  # the digits of a phone number that its surrogate changes
 
 def entries_of(result: Result, *, kept: bool) -> list[Entry]:
     """A result's entries. With `kept`, values that stayed are listed too, since they make a surrogate ambiguous."""
+    reads_plainly = {new for _, _, new in result._trail.decoded}
     result = result._with_decoded()
     found: dict[Entry, None] = {}
     slots: dict[str, list[Assignment]] = {}
@@ -37,7 +38,8 @@ def entries_of(result: Result, *, kept: bool) -> list[Entry]:
         if not new or finding.start_char in result._trail.repeated or (new == original and not kept):
             continue
         if finding.start_char in result._trail.coded:  # like a secret, it is itself only letter for letter
-            found[Entry(new, original, "SECRET", original, True)] = None
+            if new not in reads_plainly:
+                found[Entry(new, original, "SECRET", original, True)] = None
             continue
         if _PLACEHOLDER.fullmatch(plain(new)) and new != original:
             found[Entry(new, original, "TAG", identity(finding.label, original), True)] = None

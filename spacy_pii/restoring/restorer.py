@@ -12,6 +12,7 @@ from spacy_pii.restoring.entries import Listed
 from spacy_pii.restoring.matching import scan
 from spacy_pii.restoring.quotes import Quotes
 from spacy_pii.restoring.result import as_results
+from spacy_pii.text.decoded import decode
 from spacy_pii.text.folding import fold
 from spacy_pii.vault.entries import Index
 from spacy_pii.vault.store import Vault, checked_id
@@ -110,11 +111,13 @@ class Restorer:
             indexes: list[Index] = [self._listed] if stored is None else [self._listed, stored]
             matches, settled = scan(text, indexes, before=self._before, final=final)
         pieces, position = [], 0
+        coded = decode(text) if matches and "=" in text else None
         for start, end, original in matches:
             if original is None:
                 self.left_alone += 1
             else:
-                pieces += [text[position:start], original]
+                block = None if coded is None or original.isascii() else coded.block_at(start)
+                pieces += [text[position:start], block.encode(original) if block and block.is_piecewise else original]
                 position = end
         self._words = self._words[settled:]
         self._before = (self._before + fold(text[:settled][-10 * _CONTEXT :]).text)[-_CONTEXT:]

@@ -15,7 +15,7 @@ from spacy_pii.errors import InputError, SettingError
 from spacy_pii.keys import Key
 
 FORMAT = 1
-PRESETS = ("clinical", "prompt")
+PRESETS = ("clinical", "logs", "prompt")
 
 KEEP_CONDITIONS = ("countries", "well_known", "topics", "amounts", "dates", "public_urls")
 _MAX_BYTES = 1 << 20

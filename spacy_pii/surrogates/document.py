@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 
 from spacy_pii.findings import Finding
-from spacy_pii.surrogates import identifiers, online, traits
+from spacy_pii.surrogates import coordinates, identifiers, online, traits, wallets
 from spacy_pii.surrogates.context import Context, Drawn, Standing
 from spacy_pii.surrogates.dates import Dates
 from spacy_pii.surrogates.names import Names
@@ -140,6 +140,10 @@ class _Document:
     def _make(self, label: str, value: str) -> str:
         if method := self._context.providers.get(label):
             return _each_phrase(value, partial(self._provide, method))
+        if label == "LOCATION" and coordinates.is_position(value):
+            return coordinates.move(self._key, value)
+        if label == "ID" and (address := wallets.wallet(self._key, value)):
+            return address
         if maker := self._makers.get(label):
             return maker(value)
         if label == "USERNAME" and _is_wordy(value):

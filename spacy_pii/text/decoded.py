@@ -96,7 +96,9 @@ def _with_breaks(raw: str, new: str, block: Block) -> str:
     """Encode a piece, and keep its soft line break, so that the line does not double in length."""
     if not (soft := _SOFT_BREAK.search(raw)):
         return block.encode(new)
-    at = min(soft.start(), len(new) - 1)
+    # Inside a word, the break cannot make the coded and the plain replacement look alike to `restore`.
+    inside = (match.start() for match in re.finditer(r"(?<=[^\W\d_])[^\W\d_]|(?<=\d)\d|(?<=\*)\*", new))
+    at = min(inside, key=lambda at: abs(at - soft.start()), default=0)
     return block.encode(new[:at]) + soft[0] + block.encode(new[at:])
 
 

@@ -6,11 +6,13 @@ import unicodedata
 from html.entities import codepoint2name
 from urllib.parse import quote
 
-from spacy_pii.text.folding import fold
+from spacy_pii.text.folding import Folded, fold
 
 _MARKUP_DOCUMENT = re.compile(r"(?i)\s*+<(?:!doctype|\?xml|html)")
 _HTML_TAG = re.compile(r"</(?:p|div|span|a|b|i|em|strong|td|th|li|h[1-6]|title)>|<br ?/?>")
 _BARE_SIGN = re.compile(r"[<>]|&(?!#?\w{1,32};)")
+# A value has lost the quotes that tell how deep in JSON it stood. CORP\\nick is a login, not two lines.
+_NESTED_ESCAPE = re.compile(r"(?![A-Z][A-Z\d-]+\\)[^\\]*+(\\{8}|\\{4}|\\{2})(?:u[\da-fA-F]{4}|[rn])")
 _REACH = 300
 
 
@@ -18,7 +20,12 @@ def plain(raw: str) -> str:
     """The value without escapes and look-alikes, and without the marks that would outlive the letters under them."""
     if raw.isascii() and "%" not in raw and "\\" not in raw and "\x1b" not in raw and "&" not in raw:
         return raw
-    return "".join([char for char in fold(raw).text if unicodedata.category(char)[0] != "M"])
+    return "".join([char for char in _fold_value(raw).text if unicodedata.category(char)[0] != "M"])
+
+
+def _fold_value(raw: str) -> Folded:
+    nested = _NESTED_ESCAPE.match(raw)
+    return fold(raw, len(nested[1]) if nested else 1)
 
 
 def escape_like(raw: str, new: str) -> str:
@@ -27,7 +34,7 @@ def escape_like(raw: str, new: str) -> str:
     >>> escape_like("Jos%C3%A9%20Ruiz", "Iván Soto"), escape_like(r"Jos\u00e9", "Iván")
     ('Iv%C3%A1n%20Soto', 'Iv\\u00e1n')
     """
-    folded = fold(raw)
+    folded = _fold_value(raw)
     spellings: dict[str, list[str]] = {}
     style = ""
     for i, char in enumerate(folded.text):

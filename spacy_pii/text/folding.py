@@ -65,8 +65,10 @@ class Folded:
         return offset + self._shift[index - 1] if index else offset
 
 
-def fold(text: str) -> Folded:
+def fold(text: str, backslashes: int = 1) -> Folded:
     r"""Decode escapes and entities, compose accents, drop invisible characters, and make look-alikes ASCII.
+
+    `backslashes` is how many start an escape at the start of the text, which may be a piece of nested JSON.
 
     >>> folded = fold(r"to\njo%40example.org")
     >>> folded.text, folded.span(3, 17)
@@ -74,7 +76,7 @@ def fold(text: str) -> Folded:
     """
     pieces, at, shifts, position, shift = [], [], [], 0, 0
     dropped: dict[int, int] = {}
-    for match in _shrinking(text) if _MAY_SHRINK.search(text) else ():
+    for match in _shrinking(text, backslashes) if _MAY_SHRINK.search(text) else ():
         plain = _decode(match)
         if plain != match[0]:
             pieces += [text[position : match.start()], plain]
@@ -103,8 +105,8 @@ def _shrinks(backslashes: int) -> re.Pattern[str]:
     )
 
 
-def _at_each_depth(text: str) -> Iterator[re.Match[str]]:
-    start, backslashes = 0, 1
+def _at_each_depth(text: str, backslashes: int) -> Iterator[re.Match[str]]:
+    start = 0
     for opening in _OPENS_STRING.finditer(text) if "\\\\" in text else ():
         if len(opening[1]) + 1 != backslashes:
             yield from _shrinks(backslashes).finditer(text, start, opening.start(1))
@@ -112,11 +114,11 @@ def _at_each_depth(text: str) -> Iterator[re.Match[str]]:
     yield from _shrinks(backslashes).finditer(text, start)
 
 
-def _shrinking(text: str) -> Iterator[re.Match[str]]:
+def _shrinking(text: str, backslashes: int) -> Iterator[re.Match[str]]:
     """What may be decoded or dropped, except for the backslashes of Windows paths."""
     paths = _WINDOWS_PATH.finditer(text)
     path = next(paths, None)
-    for match in _at_each_depth(text):
+    for match in _at_each_depth(text, backslashes):
         while path and path.end() <= match.start():
             path = next(paths, None)
         if not (path and path.start() < match.start() and match[0].startswith("\\")):

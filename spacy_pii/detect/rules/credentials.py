@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from spacy_pii.detect.rules.cues import cue_before
 from spacy_pii.detect.rules.hit import Hit
 from spacy_pii.detect.rules.secrets import is_placeholder
+from spacy_pii.lang import Lang
 
 # People leave "/", "@" and "#" unescaped. So a password ends at the first "@" before a sure host, or else at the last
 # one before the query or the next address.
@@ -43,6 +45,20 @@ _VENDOR_KEY = re.compile(
     r"|npm_\w{36,}+|pypi-[\w-]{50,}+|shpat_\w{32,}+|SG\.[\w-]{16,64}+\.[\w-]{16,}+|ya29\.[\w-]{20,}+"
     r"|eyJ[\w-]{8,}+(?>(?:\.[\w-]++){0,4}))",
     re.ASCII,
+)
+_LONG_TOKEN = re.compile(
+    r"(?<![\w/\\.+@$#-])[A-Za-z][\w+-]{27,400}+(?:[\w/+-]{0,400}+=[\w/+=-]{0,100}+)?(?![\w/@(]|\.\w)", re.ASCII
+)
+_PREFIXED = re.compile(
+    r"(?P<prefix>(?:[a-z]{2,10}|[A-Z]{2,10})\d?(?:[_-](?:[a-z]{1,8}|[A-Z]{1,8}|[a-z]{0,4}\d{1,2})){0,2}[_-]"
+    r"|[A-Z]{2}(?=[\da-f]{32}\Z)"
+    r"|[a-z]{0,4}[g-z](?=[\da-f]{32}(?:-\d)?\Z))(?P<body>[A-Za-z\d]{16}.*)"
+)
+_HEX_BODY = re.compile(r"[\da-f]{32,}(?:-\d)?|[\da-f]{16,}(?:[_-][\da-f]{16,})+")
+#: Prefixes of checksums, and of the ids that programs give to their own objects.
+_NO_KEY = re.compile(
+    r"(?i)(?<![a-z])(?:sha\d*|md\d|blake\w*|hash|digest|etag|checksum|git|rev|tree|blob|cache|tmp|temp"
+    r"|docker|cri|containerd|layer|image|chunk|file|ch|pi|cs|evt|chatcmpl|cmpl|call|toolu|resp|asst|fc|rs|id|uuid|nonce)[_=:-]"
 )
 _KEY_EDGE = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-{0,5}")
 # Without its END line, a key goes on for as long as its lines are headers or base64, quoted or not.
@@ -108,6 +124,28 @@ def vendor_keys(text: str) -> Iterator[Hit]:
         inside_word = text[match.start() - 1 : match.start()].isalnum()
         if not inside_word and not re.fullmatch("[a-z_-]+", match[0]) and ("." in match[0] or match[0][:3] != "eyJ"):
             yield Hit(*match.span(), "SECRET", "vendor_key", "api_key", 1.0)
+
+
+def keys_by_shape(text: str, lang: Lang) -> Iterator[Hit]:
+    """Any issuer's key: a short prefix, then a long random part. Checksums and the ids of requests look alike."""
+    for token in _LONG_TOKEN.finditer(text):
+        key = _PREFIXED.fullmatch(token[0])
+        if not key or not _is_random(key["body"]):
+            continue
+        if _NO_KEY.search(text, max(0, token.start() - 8), token.start() + key.end("prefix")):
+            continue
+        cues = (cue_before(text, token.start() + skip, lang) for skip in (0, key.end("prefix")))
+        if not any(cue.says("thing") or cue.says("version") or cue.says("noun") for cue in cues):
+            yield Hit(*token.span(), "SECRET", "vendor_key", "api_key", 0.9)
+
+
+def _is_random(body: str) -> bool:
+    """Random text changes between capitals, small letters and digits far more often than a name in code does."""
+    if _HEX_BODY.fullmatch(body):
+        return len(set(body)) > 8 and not body.isdecimal()
+    runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", body)
+    has_digits = sum(run.isdecimal() for run in runs) >= 2
+    return len(body) >= 24 and has_digits and len(runs) * 3 >= len(body)
 
 
 def private_keys(text: str) -> Iterator[Hit]:

@@ -13,6 +13,7 @@ _COUNTRY_APART = re.compile(r"\b[A-Z]{2} \Z")
 _MISTYPED_IBAN = re.compile(
     r"[A-Za-z]{2}[0-9]{2}(?:[-. ]?(?:[A-Z]{4}(?=[-. ]?[0-9])|[A-Za-z]{0,4}[0-9][0-9A-Z]{0,30}+)){1,9}"
 )
+_IBAN_LAYOUT = re.compile(r"[A-Z]{2}\d\d(?:(?:[ -][A-Z\d]{4}){2,7}[ -][A-Z\d]{1,4}|[A-Z]{0,4}\d{5}[A-Z\d]{5,23})")
 _CARD = re.compile(
     rf"(?:\d{{4}}([-. ]) ?\d{{4}}\1 ?\d{{4}}\1 ?\d{{4}}|\d{{4}}([- ])\d{{6}}\2\d{{4,5}}|\d{{13,19}}){END}"
 )
@@ -22,6 +23,7 @@ _LOOSE_CARD = re.compile(rf"\d(?:[- ]?\d){{11,18}}{END}")
 _ISSUED = re.compile(
     r"4\d{12}(?:\d{3}){0,2}|(?:5[1-5]|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}|35\d{14}|(?:5[06-8]|6\d)\d{14,17}"
 )
+_COMMONLY_ISSUED = re.compile(r"(?:4\d|5[1-5]|2[2-7]|6[025])\d{14}|3[47]\d{13}")
 _EXPIRY = re.compile(r"(?i)[,; ] ?(?:exp\w{0,7}|cv[vc]|[01]\d/\d\d)\b")
 _MASK = re.compile(r"""(?:[*•xX]{4}[- ]?|••+ ?|[Ll]ast[_ ]?4(?: digits)?["':= ]{1,4})\Z""")
 _PAYMENT = patterns(r"<<money.payment>>|[€£$]")
@@ -84,8 +86,14 @@ def is_about_payment(text: str, start: int, end: int, reach: int, lang: Lang) ->
     return bool(_PAYMENT[lang].search(around.lower()))
 
 
+def _is_something_else(spot: Spot) -> bool:
+    """Whether a number is part of a longer one, or a cue calls it an order's or a part's number."""
+    named = spot.cue.topic not in ("", "iban", "card", "call") and (spot.cue.numbered or spot.cue.gap <= 1)
+    return spot.joined or named
+
+
 def iban(spot: Spot) -> Hit | None:
-    """A valid IBAN, or a mistyped one after a cue or in talk of a payment."""
+    """A valid IBAN, or a mistyped one that has an IBAN's layout, a cue, or talk of a payment around it."""
     text, start = spot.text, spot.start
     if _COUNTRY_APART.search(spot.before(4)):
         start -= 3
@@ -95,6 +103,8 @@ def iban(spot: Spot) -> Hit | None:
     cued = spot.cue.says("iban", 4)
     if shaped and text[shaped[0] - 1].isdigit() and (cued or is_about_payment(text, start, shaped[0], 60, spot.lang)):
         return Hit(start, shaped[0], "IBAN", "iban", None, 0.9)
+    if shaped and _IBAN_LAYOUT.fullmatch(text, start, shaped[0]) and not _is_something_else(spot):
+        return Hit(start, shaped[0], "IBAN", "iban", None, 0.8)
     if cued and (match := _MISTYPED_IBAN.match(text, spot.start)) and len(match[0]) >= 12:
         return Hit(*match.span(), "IBAN", "iban", None, 0.9)
     return None
@@ -111,8 +121,16 @@ def card_shaped(text: str, start: int) -> tuple[int, bool] | None:
     return None
 
 
+def _is_mistyped_card(text: str, start: int, end: int) -> bool:
+    """Whether a number has an issuer's prefix and a card's length, and is not four numbers of a longer row."""
+    groups = re.findall(r"\d+", text[start:end])
+    in_row = re.search(r"\d[ ,]\Z", text[max(0, start - 2) : start]) or re.match(r" \d{4}\b", text[end : end + 6])
+    is_round = len(groups) > 1 and all(group.endswith("00") for group in groups)
+    return bool(_COMMONLY_ISSUED.fullmatch("".join(groups))) and not in_row and not is_round
+
+
 def card(spot: Spot) -> Hit | None:
-    """A valid card number, a mistyped one after a cue, or the last four digits of one."""
+    """A valid card number, a mistyped one with a cue or an issuer's prefix, or the last four digits of one."""
     text, start, cue = spot.text, spot.start, spot.cue
     shaped = card_shaped(text, start)
     if shaped and (cue.says("card", 3) or _EXPIRY.match(text, shaped[0])):
@@ -121,6 +139,8 @@ def card(spot: Spot) -> Hit | None:
         return Hit(*loose.span(), "CARD", "card", None, 0.85)
     if shaped and shaped[1] and not spot.joined and not cue.says("time"):
         return Hit(start, shaped[0], "CARD", "card", None, 0.95)
+    if shaped and _is_mistyped_card(text, start, shaped[0]) and not _is_something_else(spot):
+        return Hit(start, shaped[0], "CARD", "card", None, 0.8)
     if _FOUR.match(text, start) and (
         _MASK.search(spot.before(17)) or (cue.says("last_four") and _CARD_WORD[spot.lang].search(spot.before(50)))
     ):

@@ -7,7 +7,22 @@ The others start from a literal such as "@" or "://". Either way each character 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from spacy_pii.detect.rules import credentials, dates, finance, national, network, phones, postcodes, records, secrets
+from spacy_pii.detect.rules import (
+    coordinates,
+    credentials,
+    dates,
+    finance,
+    national,
+    network,
+    passports,
+    phones,
+    postcodes,
+    records,
+    recovery_codes,
+    secrets,
+    settings_files,
+    wallets,
+)
 from spacy_pii.detect.rules.cues import cue_before
 from spacy_pii.detect.rules.custom import apply_rule
 from spacy_pii.detect.rules.harmless import NUMBER, harmless_end, word_start
@@ -19,7 +34,7 @@ from spacy_pii.settings.rule import Rule
 from spacy_pii.text.folding import Folded, fold
 from spacy_pii.text.words import part_scripts
 
-#: The labels that the built-in rules can produce.
+#: The labels that the built-in rules cover. Of PERSON and LOCATION they find only passports' lines and coordinates.
 LABELS = frozenset(
     {"AGE", "CARD", "DATE", "EMAIL", "IBAN", "ID", "IP", "MONEY", "PHONE", "POSTCODE", "SECRET", "URL", "USERNAME"}
 )
@@ -42,6 +57,15 @@ _OVER_TEXT = (
     credentials.ssh_logins,
     credentials.vendor_keys,
     credentials.private_keys,
+    passports.machine_readable_lines,
+)
+_WITH_CUES = (
+    coordinates.coordinates,
+    credentials.keys_by_shape,
+    recovery_codes.recovery_codes,
+    settings_files.delimited_secrets,
+    wallets.addresses,
+    wallets.seed_phrases,
 )
 #: Rules whose values may mix scripts.
 _IN_ANY_SCRIPT = (
@@ -84,6 +108,8 @@ def _built_in(folded: Folded, lang: Lang) -> Iterator[Hit]:
     yield from network.emails(parted, lang)
     for rule in _OVER_TEXT:
         yield from rule(parted)
+    for cued_rule in _WITH_CUES:
+        yield from cued_rule(parted, lang)
     yield from secrets.assignments(folded, lang)
     for rule in _IN_ANY_SCRIPT:
         yield from rule(folded.text)

@@ -156,7 +156,7 @@ def _whole_string(folded: Folded, start: int, end: int) -> str:
     while quote in "\"'":
         doubled = end > start and text.startswith(quote * 2, end) and text[end + 2 : end + 3].isalnum()
         # In JSON within JSON, the outer quotes are escaped too, and the inner ones twice.
-        escaped = width(end) > 1 if width(start - 1) == 1 else text[end - 1] == "\\"
+        escaped = width(end) > width(start - 1)
         following = text.find(quote, end + 1 + doubled, start + 256) if doubled or escaped else -1
         if following < 0 or "\n" in text[end:following]:
             break
@@ -190,6 +190,27 @@ def is_placeholder(value: str) -> bool:
     (True, True, False)
     """
     return bool(_PLACEHOLDER.fullmatch(value))
+
+
+def kind_of_setting(name: str, lang: Lang) -> str | None:
+    """Return the kind of secret that a setting of this name holds, if any.
+
+    >>> [kind_of_setting(name, Lang("en", "US")) for name in ("SMTP_PASS", "signingKey", "key", "password_hint")]
+    ['password', 'api_key', None, None]
+    """
+    words, (*owner, last) = _WORDS[lang], split(name) or [""]
+    kind = words.kinds.get(last)
+    if last in words.weak and not (owner and (kind == "password" or words.key_owner.search(owner[-1]))):
+        return None
+    return None if kind == "login" else kind
+
+
+def reads_as_remark(value: str, lang: Lang, *, is_markup: bool) -> bool:
+    """Return whether a setting's value speaks of a secret, as the label of a form does, and is not one."""
+    words, parts = _WORDS[lang], value.lower().rstrip(".:!?").split() or [""]
+    if len(parts) == 1 and parts[0] in words.no_value:
+        return True
+    return is_markup and (len(parts) > 8 or any(part in words.kinds or part in words.no_value for part in parts))
 
 
 def _is_code(value: _Value) -> bool:

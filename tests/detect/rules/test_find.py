@@ -34,6 +34,7 @@ HITS = {
         "«MONEY:$1,200.50», «MONEY:£3.5m», «MONEY:EUR 40», «MONEY:12 euros»",
         "«MONEY:US$2 million», «MONEY:INR 1,50,000»",
         "IBAN: «IBAN:NL 91 ABNA 0417 1643 00», refund «IBAN:nl91 abna 0417 1643 01»",
+        "It reads «IBAN:DE02 2505 0000 0152 4418 20» and «IBAN:NL27 RABO 0318 4472 05»",
         "Ray,«CARD:4111 1111 1111 1112»,09/25",
         # Phones
         "«PHONE:(212) 555-0147», «PHONE:212.555.0147 ext. 12», «PHONE:+1 212 555 0147», «PHONE:1-800-555-0147»",
@@ -134,8 +135,7 @@ MISSES = {
         "git@github.com failed; import java.net; logging.info(x); main.py; e.g. this",
         "Chrome/120.0.0.0, version 4.2.1.7, pkg==1.2.3.4, 1.3.6.1.4.1, 127.0.0.1, 255.255.255.0, 999.1.1.1",
         "ab:cd:ef:01:23:45:67:89:ab:cd:ef:01",
-        "4111 1111 1111 1112 and DE89370400440532013001 and 111222333 and 12345678A",
-        "It reads DE02 2505 0000 0152 4418 20 and NL27 RABO 0318 4472 05",
+        "item 4111 1111 1111 1112 and batch DE89370400440532013001 and 111222333 and 12345678A",
         "13:44:02 100 755 12",
         "v = v[1:-1]; h = h * 69069 + 907133923; digits = '0123456789'\n    # bpo-38081\n    # 65535 at most",
         "    @overload\n    @final\n    def f(): pw = pw[:-1]; password = get_auth(urls[scheme])  # pass to h2.get",
