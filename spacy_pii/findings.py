@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from string import ascii_letters, digits
 
 #: Long text is handled in parts of at most this many characters.
 PART_SIZE = 100_000
@@ -140,4 +141,5 @@ def _part_end(window: str) -> int:
     for mark in ("\n", "\r", ". ", '",', ", ", " ", ","):
         if (at := window.rfind(mark)) >= 0:
             return at + len(mark)
-    return len(window)
+    # Both halves of a run of Base64 can be read if it is cut after a group of four.
+    return len(window) - (len(window) - len(window.rstrip(ascii_letters + digits + "+/"))) % 4

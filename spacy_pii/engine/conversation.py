@@ -24,7 +24,7 @@ class Conversation:
         earlier = [turn._with_decoded() for turn in earlier]
         changed = [(f, old) for turn in earlier for f in turn.findings if (old := turn._value(f)) != f.replacement]
         self.tags = Tags()
-        self.tags.keep((old, plain(f.replacement or "")) for f, old in changed)
+        self.tags.keep((old, plain(f.replacement or "").strip('"\\')) for f, old in changed)
         self.standing = Standing.of([made for turn in earlier for made in turn._trail.assignments])
         #: The identities of the values that were replaced.
         self.replaced = {identity(f.label, old) for f, old in changed}

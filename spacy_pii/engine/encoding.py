@@ -12,10 +12,11 @@ def encoded(result: Result, layer: Decoded) -> Result:
     trail, written = result._trail, list(layer.encode(result.findings))
     findings = [finding for finding, _, _ in written]
     moved = {f.start_char: outer.start_char for f in result.findings for outer in layer.to_original([f])}
+    listed = trail.repeated | trail.coded
     inside = [
         (f.label, result._value(f), f.replacement or "")
         for f in result.findings
-        if layer.block_at(moved.get(f.start_char, -1)) and f.start_char not in trail.repeated | trail.coded
+        if layer.block_at(moved.get(f.start_char, -1)) and f.start_char not in listed
     ]
     was_coded = {moved.get(start) for start in trail.coded}
     trail = replace(

@@ -18,7 +18,7 @@ from spacy_pii.settings import Settings
 from spacy_pii.settings.rule import Rule
 from spacy_pii.surrogates import Assignment, Context, Standing, make_surrogates
 from spacy_pii.text.decoded import Decoded, decode
-from spacy_pii.text.escapes import fit_markup
+from spacy_pii.text.syntax import fit_syntax
 from spacy_pii.vault.store import Partition, Vault, checked_id
 
 
@@ -70,7 +70,7 @@ class Replacer:
                 if stored is not None:
                     stored.record(made, ())
             trail = Trail(str(lang), tenant, assignments, echoes, repeated)
-            replacements = [fit_markup(text, *f.span, new) for f, new in zip(findings, replacements, strict=True)]
+            replacements = [fit_syntax(text, *f.span, new) for f, new in zip(findings, replacements, strict=True)]
             result = Result(*splice(text, findings, replacements), text, trail)
             for layer in reversed(layers):
                 result = encoded(result, layer)

@@ -41,7 +41,7 @@ def entries_of(result: Result, *, kept: bool) -> list[Entry]:
             if new not in reads_plainly:
                 found[Entry(new, original, "SECRET", original, True)] = None
             continue
-        if _PLACEHOLDER.fullmatch(plain(new)) and new != original:
+        if _PLACEHOLDER.fullmatch(plain(new).strip('"\\')) and new != original:
             found[Entry(new, original, "TAG", identity(finding.label, original), True)] = None
             continue
         found |= dict.fromkeys(_forms(result, finding, original, new, slots))

@@ -10,6 +10,7 @@ from functools import partial
 from itertools import accumulate, repeat
 from typing import NamedTuple
 
+from spacy_pii.findings import PART_SIZE
 from spacy_pii.text.escapes import escape_like
 from spacy_pii.text.folding import fold
 
@@ -24,6 +25,7 @@ _WRAPPED = {
     )
     for width in (60, 64, 72, 76)
 }
+_STRAY_BYTE = re.compile(r"[\udc80-\udcff]")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f-\x9f]")
 
 _WORD = re.compile(r"=\?([\w-]{1,30})(?:\*[\w-]{1,20})?\?([BbQq])\?([!->@-~]{1,2000}+)\?=", re.ASCII)
@@ -40,9 +42,12 @@ _QP_SIGN = re.compile(
     rf"""{_UTF_8}|=(?<=[A-Za-z]=)(?:E[1345789D]|F[136AC]|DF)[a-z]{{1,20}}+(?![\w=/+-])|=3D["']"""
     r"|=(?<=[^\n]{70}[\w.@ -]=)(?<! =)\r?\n(?=[a-z0-9@.])(?![\w.]{1,80}=)"
 )
-# Without the header, "pin=2345" is no escape.
-_SURE_QP_BYTE = re.compile(r"(?s)=\r?\n|=(?:[89A-F][0-9A-F]|3D|(?:20|09)(?=\r?\n|\Z))(?!(?<=[0-9A-F])[0-9A-F]{3})|.")
-_QP_LINE = re.compile(r"(?>(?:[^\n]*=\r?\n)*)[^\r\n]*+")
+# Without the header, "pin=2345" is no escape, and only a full line can end in a soft break.
+_SOFT_BREAK = re.compile(r"=(?<=[^\n]{60}[^\n=]=)\r?\n")
+_SURE_QP_BYTE = re.compile(
+    rf"(?s){_SOFT_BREAK.pattern}|=(?:[89A-F][0-9A-F](?![0-9A-F]{{3}})|3D|(?:20|09)(?=\r?\n|\Z))|."
+)
+_QP_LINE = re.compile(rf"(?>(?:[^\n]*{_SOFT_BREAK.pattern})*)[^\r\n]*+")
 
 
 class Block(NamedTuple):
@@ -80,9 +85,13 @@ def may_continue(text: str) -> bool:
     return bool(_RUN.fullmatch(text[-min(_WRAPPED) :])) and len(text) >= min(_WRAPPED)
 
 
+def _to_bytes(text: str, encoding: str) -> bytes:
+    return text.encode(encoding, "surrogateescape" if encoding == "utf-8" else "replace")
+
+
 def _places(text: str, encoding: str, byte_places: Sequence[int]) -> list[int]:
     """Return the place of each character's first byte, and the end."""
-    starts = accumulate((len(char.encode(encoding, "replace")) for char in text[:-1]), initial=0) if text else ()
+    starts = accumulate((len(_to_bytes(char, encoding)) for char in text[:-1]), initial=0) if text else ()
     return [*(byte_places[min(at, len(byte_places) - 1)] for at in starts), byte_places[-1]]
 
 
@@ -101,9 +110,11 @@ def _base64(text: str) -> Iterator[Block]:
                 symbols = [run.start() + i for i, char in enumerate(coded) if not char.isspace()]
                 first, last = folded.span(run.start(), end)
                 # A byte starts in the symbol that has its first bit, so no two bytes share an offset.
-                starts = (symbols[i * 4 // 3] for i in range(len(read[0].encode(read[1]))))
+                starts = (symbols[i * 4 // 3] for i in range(len(_to_bytes(*read))))
                 places = _places(*read, [*(folded.span(at, at)[0] for at in starts), last])
-                yield Block(first, last, read[0], places, partial(_write_base64, text[first:last], coded, read[1]))
+                is_cut = len(text) > PART_SIZE // 2 and len(view) - end < 3 and coded[-1] != "="
+                write = partial(_write_base64, text[first:last], coded, read[1], is_cut)
+                yield Block(first, last, read[0], places, write)
                 position = end
                 break
 
@@ -114,6 +125,9 @@ def _read_base64(symbols: str) -> tuple[str, str] | None:
         data = base64.urlsafe_b64decode(symbols + "==")
     except binascii.Error:
         return None
+    whole = data.decode(errors="surrogateescape")
+    if len(whole) > 300 and not _CONTROL.search(whole) and not _STRAY_BYTE.search(whole, 3, len(whole) - 3):
+        return whole, "utf-8"  # a long file is read in parts, which may start or end inside a character
     # Nearly any bytes are valid in the last two encodings, so there most of the text must be ASCII.
     for encoding, least_size, least_ascii in (("utf-8", 0, 0), ("utf-16-le", 16, 0.8), ("cp1252", 30, 0.85)):
         with suppress(UnicodeDecodeError):
@@ -124,9 +138,12 @@ def _read_base64(symbols: str) -> tuple[str, str] | None:
     return None
 
 
-def _write_base64(raw: str, like: str, encoding: str, text: str) -> str:
+def _write_base64(raw: str, like: str, encoding: str, is_cut: bool, text: str) -> str:
     """Encode with the alphabet, the padding, the lines and the escapes of the original."""
-    new = base64.b64encode(text.encode(encoding, "replace"), b"-_" if re.search("[-_]", like) else None).decode()
+    if is_cut:  # the block goes on in the file's next part, so spaces take the place of padding
+        words, space, last = text.rpartition(" ")
+        text = words + space + " " * (-len(_to_bytes(text, encoding)) % 3) + last
+    new = base64.b64encode(_to_bytes(text, encoding), b"-_" if re.search("[-_]", like) else None).decode()
     if len("".join(like.split())) % 4:
         new = new.rstrip("=")
     if line := _LINE_BREAK.search(like):
@@ -169,7 +186,7 @@ def _quoted_printable(text: str) -> Iterator[Block]:
     end = 0
     while sign := _QP_SIGN.search(text, end):
         start = max(end, text.rfind("\n", end, sign.start()) + 1)
-        while start > end and text.endswith(("=\n", "=\r\n"), end, start):
+        while start > end and _SOFT_BREAK.search(text, max(end, start - 3), start):
             start = max(end, text.rfind("\n", end, start - 1) + 1)
         line = _QP_LINE.match(text, start)
         end = max(sign.end(), line.end() if line else 0)

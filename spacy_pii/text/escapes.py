@@ -1,6 +1,5 @@
 """Reading a value through its escapes, and writing its surrogate with the same ones."""
 
-import html
 import re
 import unicodedata
 from html.entities import codepoint2name
@@ -8,12 +7,8 @@ from urllib.parse import quote
 
 from spacy_pii.text.folding import Folded, fold
 
-_MARKUP_DOCUMENT = re.compile(r"(?i)\s*+<(?:!doctype|\?xml|html)")
-_HTML_TAG = re.compile(r"</(?:p|div|span|a|b|i|em|strong|td|th|li|h[1-6]|title)>|<br ?/?>")
-_BARE_SIGN = re.compile(r"[<>]|&(?!#?\w{1,32};)")
 # A value has lost the quotes that tell how deep in JSON it stood. CORP\\nick is a login, not two lines.
 _NESTED_ESCAPE = re.compile(r"(?![A-Z][A-Z\d-]+\\)[^\\]*+(\\{8}|\\{4}|\\{2})(?:u[\da-fA-F]{4}|[rn])")
-_REACH = 300
 
 
 def plain(raw: str) -> str:
@@ -70,19 +65,3 @@ def _escaped(char: str, style: str) -> str:
     if style[len(lead)] == "x" and ord(char) < 256:
         return f"{lead}x{units[2:]}"
     return "".join(f"{lead}u{unit}" for unit in units.split())
-
-
-def fit_markup(text: str, start: int, end: int, new: str) -> str:
-    """Escape the brackets and ampersands that a replacement would bring into HTML or XML.
-
-    >>> fit_markup("<p>Jo</p>", 3, 5, "<PERSON_1>"), fit_markup("Hi Jo", 3, 5, "<PERSON_1>")
-    ('&lt;PERSON_1&gt;', '<PERSON_1>')
-    """
-    if not _BARE_SIGN.search(new):
-        return new
-    raw = text[start:end]
-    line = text[max(0, start - _REACH) : start].rpartition("\n")[2] + text[end : end + _REACH].partition("\n")[0]
-    if not (_MARKUP_DOCUMENT.match(text) or _HTML_TAG.search(line)):
-        return new
-    own = set(_BARE_SIGN.findall(raw))
-    return _BARE_SIGN.sub(lambda sign: sign[0] if sign[0] in own else html.escape(sign[0]), new)

@@ -1,5 +1,6 @@
 """Text files, folders and standard input, through the command line."""
 
+import base64
 import json
 import os
 import re
@@ -109,3 +110,11 @@ def test_skipping_leaves_out_whole_files_that_cannot_be_read(cli):
 def test_an_earlier_output_survives_a_failed_run(cli):
     assert cli("anonymize t.jsonl -o out", {"t.jsonl": "{}\n{", "out": "last month"}).status == 1
     assert Path("out").read_text() == "last month"
+
+
+@pytest.mark.parametrize("encode", [base64.b64encode, base64.encodebytes])
+def test_base64_longer_than_a_part_is_read_and_stays_valid(cli, encode):
+    note = ("Grüße " * 9000 + "from jo@fernpost.org today. ") * 3
+    outcome = cli("anonymize a.txt --mode tag", {"a.txt": b"a:" + encode(note.encode())})
+    new = base64.b64decode("".join(outcome.out[2:].split()), validate=True).decode()
+    assert new.split() == note.replace("jo@fernpost.org", "<EMAIL_1>").split()

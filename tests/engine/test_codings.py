@@ -110,3 +110,23 @@ def test_a_token_that_is_base64_of_text_is_still_a_secret():
 )
 def test_other_text_is_not_decoded(text):
     assert find_blocks(text) == []
+
+
+@pytest.mark.parametrize("mode", ["surrogate", "tag", "hash", "mask"])
+def test_json_numbers_stay_valid(mode):
+    text = nest(json.dumps({"customer_id": 47110815, "lat": -33.8688, "coordinates": [151.2093, -33.8688]}))
+    result = anonymize(text, mode)
+    assert len(json.loads(unnest(result.text))) == 3 and len(result.findings) == 4
+    assert mode == "mask" or restore(f"See {result.text}", result) == f"See {text}"
+
+
+def test_a_mask_is_quoted_in_yaml_only():
+    assert anonymize("owner:\n  name: Jörg Krämer\n", "mask").text == 'owner:\n  name: "***********"\n'
+    assert anonymize("name: Jörg Krämer\n", "mask").text == "name: ***********\n"
+
+
+def test_base64_before_a_quoted_printable_line_is_not_joined_to_it():
+    assert [block.text for block in find_blocks(f"{b64('green kettles')}\nGr=C3=BC=C3=9Fe")] == [
+        "green kettles",
+        "Grüße",
+    ]

@@ -42,7 +42,9 @@ def coordinates(text: str, lang: Lang) -> Iterator[Hit]:
             # The points of a route or a polygon follow one another.
             goes_on = start.start() - pair_end < _REACH and not re.search(r"\w", text[pair_end : start.start()])
             if spans := _at(text, start.start(), lang, goes_on and pair_end > 0):
-                yield from (Hit(*span, "LOCATION", "coordinates", "coordinates", 1.0) for span in spans)
+                for first, last in spans:
+                    has_sign = text[first - 1 : first] == "-" and not text[max(0, first - 2) : first - 1].isalnum()
+                    yield Hit(first - has_sign, last, "LOCATION", "coordinates", "coordinates", 1.0)
                 position = spans[-1][1]
                 pair_end = position if len(spans) == 2 else pair_end
                 break
