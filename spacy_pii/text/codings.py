@@ -91,8 +91,11 @@ def _to_bytes(text: str, encoding: str) -> bytes:
 
 def _places(text: str, encoding: str, byte_places: Sequence[int]) -> list[int]:
     """Return the place of each character's first byte, and the end."""
-    starts = accumulate((len(_to_bytes(char, encoding)) for char in text[:-1]), initial=0) if text else ()
-    return [*(byte_places[min(at, len(byte_places) - 1)] for at in starts), byte_places[-1]]
+    size = len(byte_places) - 1
+    *starts, end = accumulate((len(_to_bytes(char, encoding)) for char in text), initial=0)
+    if end != size:  # damaged bytes, or an encoding with shifts: it is enough that each has a place of its own
+        starts = [i * size // len(text) for i in range(len(text))]
+    return [byte_places[at] for at in [*starts, size]]
 
 
 def _base64(text: str) -> Iterator[Block]:

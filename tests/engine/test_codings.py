@@ -130,3 +130,9 @@ def test_base64_before_a_quoted_printable_line_is_not_joined_to_it():
         "green kettles",
         "Grüße",
     ]
+
+
+def test_a_name_in_an_encoding_with_shifts_is_replaced():
+    coded = Header("請求書の件について 山田太郎", "iso-2022-jp").encode()
+    new = Anonymizer(detectors=["rules"], key=KEY, mode="tag").anonymize(coded, known={"PERSON": ["山田太郎"]}).text
+    assert str(make_header(decode_header(new))) == "請求書の件について <PERSON_1>"

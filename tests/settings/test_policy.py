@@ -41,7 +41,7 @@ def test_a_file_extends_a_preset(anonymizer, content):
         ("#" * 2_000_000, InputError, "1 MiB"),
         ("format = 2", SettingError, "format = 1"),
         ('modes = "tag"', SettingError, "Did you mean `mode`"),
-        ('extends = "gdpr"', SettingError, "clinical, prompt"),
+        ('extends = "gdpr"', SettingError, "clinical, logs, prompt"),
         ('keep = ["PERSON"]', SettingError, "set its `mode`"),
         ('allow = "Acme"', SettingError, "list of strings"),
         ("group_ages_from = true", SettingError, "whole number"),
@@ -58,7 +58,7 @@ def test_a_wrong_file_names_its_cause(anonymizer, content, error, message):
 
 
 def test_an_unknown_preset():
-    with pytest.raises(SettingError, match="clinical, prompt"):
+    with pytest.raises(SettingError, match="clinical, logs, prompt"):
         Anonymizer(detectors=["rules"], key=KEY, policy="hipaa")
 
 

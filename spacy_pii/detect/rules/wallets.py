@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from spacy_pii.detect.rules.hit import Hit
 from spacy_pii.lang import Lang
-from spacy_pii.lang.vocabulary import PerLanguage, Vocabulary, patterns
+from spacy_pii.lang.vocabulary import PerLanguage, Vocabulary, patterns, word_sets
 from spacy_pii.text.numbers import stdnum_check
 from spacy_pii.text.wallets import FORMS
 
@@ -14,6 +14,7 @@ _LONG_WORD = re.compile(r"(?<![\w+-])(?:bitcoincash:)?[A-Za-z0-9]{26,110}+(?![\w
 _ADDRESS = re.compile("|".join(form.pattern for form in FORMS))
 _WALLET = patterns(r"(?i)(?<![^\W_])<<secrets.wallet>>")
 _SEED_CUE = patterns(r"(?i)<<secrets.seed>>")
+_GRAMMAR = word_sets("secrets.seed_grammar")
 _WORD = re.compile(r"[^\W\d_]+")
 _SHORTEST_PHRASE = 12
 #: Words with spaces, commas, quotes or a list's numbers between them.
@@ -62,5 +63,11 @@ def seed_phrases(text: str, lang: Lang) -> Iterator[Hit]:
             if cues and last - first == _SHORTEST_PHRASE - 1:  # the mistyped word is at one end
                 first, last = (first, last + 1) if flags[last : last + 1] == "0" else (max(0, first - 1), last)
             found = [word[0].lower() for word in words[first:last]]
-            if len(found) >= _SHORTEST_PHRASE and (cues or (len(set(found)) > 9 and found != sorted(found))):
+            if len(found) >= _SHORTEST_PHRASE and (cues or _is_drawn_at_random(found, lang)):
                 yield Hit(words[first].start(), words[last - 1].end(), "SECRET", "seed_phrase", "seed_phrase", 1.0)
+
+
+def _is_drawn_at_random(words: list[str], lang: Lang) -> bool:
+    """A sentence can be made of the list's words too, but a quarter or more of those are words of grammar."""
+    is_sentence = 4 * sum(word in _GRAMMAR[lang] for word in words) > len(words)
+    return len(set(words)) > 9 and words != sorted(words) and not is_sentence

@@ -86,6 +86,7 @@ NEAR_MISSES = [
     "test_ConvertsUtf8ToUtf16WhenTheInputIsLong",
     "0x" + "0" * 40,
     "They would never have found that their little garden could become such lovely place again",
+    "this will make you feel very good about what you can build there",
     "Backup codes are described under Settings, chapter Security.",
     "MASK = FIRST<<SHIFT|SECOND<<OTHER_SHIFT",
     "<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<",
