@@ -30,7 +30,7 @@ def entries_of(result: Result, *, kept: bool) -> list[Entry]:
     result = result._with_decoded()
     found: dict[Entry, None] = {}
     slots: dict[str, list[Assignment]] = {}
-    for made in result._trail.assignments:
+    for made in {(made.slot, made.surrogate): made for made in result._trail.assignments}.values():  # parts repeat them
         slots.setdefault(normalise(made.surrogate), []).append(made)
     written: set[str] = set()
     for finding in result.findings:
