@@ -14,11 +14,12 @@ from spacy_pii.detect.ner.tagging import Model, tag
 from spacy_pii.detect.parts import Share, shares
 from spacy_pii.detect.weekdays import with_weekdays
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.findings import PART_SIZE, Finding, Part, lies_in, merge, overlapping_parts, paint
+from spacy_pii.findings import OVERLAP, PART_SIZE, Finding, Part, lies_in, merge, overlapping_parts, paint
 from spacy_pii.labels import CLASSES, ON_REQUEST, check_labels
 from spacy_pii.lang import Lang
 from spacy_pii.settings import Settings
 from spacy_pii.settings.lists import Values, by_label
+from spacy_pii.text.codings import find_blocks
 from spacy_pii.text.decoded import Decoded, decode
 from spacy_pii.text.folding import Folded, fold
 from spacy_pii.text.terms import Terms, reusing_long_lists
@@ -74,8 +75,13 @@ class Detector:
         if not part.before and not part.after:
             return Share(self.detect(part.text, lang, known), 0)
         examine = partial(self._examine, lang=lang, known=_known_terms(known), thresholds=[self.settings.threshold])
-        [share] = shares(part, examine, resolve)
-        return Share(resolve(part.text + part.after, share.findings), share.taken)
+        [share] = shares(part, lambda text: [_outside_base64(text, found) for found in examine(text)], resolve)
+        found = share.findings
+        if decoded := decode(part.text):  # each part is decoded by itself, as it will be when it is replaced
+            inside = [f for f in self.detect(part.text, lang, known) if decoded.block_at(f.start_char)]
+            found = [f for f in found if not decoded.block_at(f.start_char) or f.end_char > len(part.text)]
+            found += (f.at(max(share.taken, f.start_char), f.end_char) for f in inside if f.end_char > share.taken)
+        return Share(resolve(part.text + part.after, found), share.taken)
 
     def detect_field(self, field: Field, lang: Lang, known: Known) -> list[Finding]:
         """Return the findings in a cell, which is read after its cue."""
@@ -197,6 +203,13 @@ def resolve(text: str, candidates: Iterable[Finding]) -> list[Finding]:
         else:
             findings.append(finding)
     return findings
+
+
+def _outside_base64(text: str, found: list[Finding]) -> list[Finding]:
+    """Drop what was found in the symbols of a long block, since a finding across a cut would break the block."""
+    blocks = (block for block in find_blocks(text, quoted_printable=False) if block.end - block.start > OVERLAP)
+    coded = paint(len(text), ((block.start, block.end) for block in blocks))
+    return [finding for finding in found if not lies_in(coded, text, finding)]
 
 
 def _is_name_gap(text: str, start: int, end: int) -> bool:

@@ -165,3 +165,9 @@ def test_base64_longer_than_a_part_is_read_and_stays_valid(cli, encode):
     outcome = cli("anonymize a.txt --mode tag", {"a.txt": b"a:" + encode(note.encode())})
     new = base64.b64decode("".join(outcome.out[2:].split()), validate=True).decode()
     assert new.split() == note.replace("jo@fernpost.org", "<EMAIL_1>").split()
+
+
+def test_coded_values_are_read_in_every_part_of_a_long_text(cli):
+    lines = "all is well.\n" * 9000 + "Gr=C3=BC=C3=9Fe j=C3=B6rg@fernpost.org\nam9AZmVybnBvc3Qub3Jn\n"
+    new = cli("anonymize a.txt --mode tag", {"a.txt": lines * 2}).out
+    assert new.replace("all is well.\n", "") == "Gr=C3=BC=C3=9Fe <EMAIL_1>\nPEVNQUlMXzI+\n" * 2
