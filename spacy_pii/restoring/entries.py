@@ -26,6 +26,8 @@ _LINE = 7  # the digits of a phone number that its surrogate changes
 
 def entries_of(result: Result, *, kept: bool) -> list[Entry]:
     """A result's entries. With `kept`, values that stayed are listed too, since they make a surrogate ambiguous."""
+    reads_plainly = {new for _, _, new in result._trail.decoded}
+    result = result._with_decoded()
     found: dict[Entry, None] = {}
     slots: dict[str, list[Assignment]] = {}
     for made in {(made.slot, made.surrogate): made for made in result._trail.assignments}.values():  # parts repeat them
@@ -35,7 +37,11 @@ def entries_of(result: Result, *, kept: bool) -> list[Entry]:
         new, original = finding.replacement, result._value(finding)
         if not new or finding.start_char in result._trail.repeated or (new == original and not kept):
             continue
-        if _PLACEHOLDER.fullmatch(new) and new != original:
+        if finding.start_char in result._trail.coded:  # like a secret, it is itself only letter for letter
+            if new not in reads_plainly:
+                found[Entry(new, original, "SECRET", original, True)] = None
+            continue
+        if _PLACEHOLDER.fullmatch(plain(new).strip('"\\')) and new != original:
             found[Entry(new, original, "TAG", identity(finding.label, original), True)] = None
             continue
         found |= dict.fromkeys(_forms(result, finding, original, new, slots))

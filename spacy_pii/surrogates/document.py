@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 
 from spacy_pii.findings import Finding
-from spacy_pii.surrogates import identifiers, online, traits
+from spacy_pii.surrogates import coordinates, identifiers, online, traits, wallets
 from spacy_pii.surrogates.context import Context, Drawn, Standing
 from spacy_pii.surrogates.dates import Dates
 from spacy_pii.surrogates.names import Names
@@ -33,17 +33,15 @@ def make_surrogates(
     if not findings:
         return Drawn([], [], 0)
     raws = [text[finding.start_char : finding.end_char] for finding in findings]
-    plains = [escapes.plain(raw) for raw in raws]
-    values = [escapes.without_entities(plain) for plain in plains]
+    values = [escapes.plain(raw) for raw in raws]
     dates = (value for finding, value in zip(findings, values, strict=True) if finding.label == "DATE")
     document = _Document(context, standing or _NOTHING_STANDS, context.date_order or date_order(dates, context.lang))
     document.learn(text, findings, values)
     ranges = document.ranges(text, findings, values)
     replacements = []
-    for i, (finding, raw, plain, value) in enumerate(zip(findings, raws, plains, values, strict=True)):
+    for i, (finding, raw, value) in enumerate(zip(findings, raws, values, strict=True)):
         new = ranges[i] if i in ranges else document.replace(finding.label, value)
-        written = escapes.entities_like(plain, new)
-        replacements.append(raw if new == value else written if plain == raw else escapes.escape_like(raw, written))
+        replacements.append(raw if new == value else new if value == raw else escapes.escape_like(raw, new))
     return Drawn(replacements, list(document.picker.assignments.values()), document.contradicting_dates)
 
 
@@ -146,6 +144,10 @@ class _Document:
     def _make(self, label: str, value: str) -> str:
         if method := self._context.providers.get(label):
             return _each_phrase(value, partial(self._provide, method))
+        if label == "LOCATION" and coordinates.is_position(value):
+            return coordinates.move(self._key, value)
+        if label == "ID" and (address := wallets.wallet(self._key, value)):
+            return address
         if maker := self._makers.get(label):
             return maker(value)
         if label == "USERNAME" and _is_wordy(value):

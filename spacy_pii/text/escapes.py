@@ -1,20 +1,26 @@
 """Reading a value through its escapes, and writing its surrogate with the same ones."""
 
-import html
 import re
 import unicodedata
+from html.entities import codepoint2name
 from urllib.parse import quote
 
-from spacy_pii.text.folding import fold
+from spacy_pii.text.folding import Folded, fold
 
-_ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,31});")
+# A value has lost the quotes that tell how deep in JSON it stood. CORP\\nick is a login, not two lines.
+_NESTED_ESCAPE = re.compile(r"(?![A-Z][A-Z\d-]+\\)[^\\]*+(\\{8}|\\{4}|\\{2})(?:u[\da-fA-F]{4}|[rn])")
 
 
 def plain(raw: str) -> str:
     """The value without escapes and look-alikes, and without the marks that would outlive the letters under them."""
-    if raw.isascii() and "%" not in raw and "\\" not in raw and "\x1b" not in raw:
+    if raw.isascii() and "%" not in raw and "\\" not in raw and "\x1b" not in raw and "&" not in raw:
         return raw
-    return "".join([char for char in fold(raw).text if unicodedata.category(char)[0] != "M"])
+    return "".join([char for char in _fold_value(raw).text if unicodedata.category(char)[0] != "M"])
+
+
+def _fold_value(raw: str) -> Folded:
+    nested = _NESTED_ESCAPE.match(raw)
+    return fold(raw, len(nested[1]) if nested else 1)
 
 
 def escape_like(raw: str, new: str) -> str:
@@ -23,12 +29,12 @@ def escape_like(raw: str, new: str) -> str:
     >>> escape_like("Jos%C3%A9%20Ruiz", "Iván Soto"), escape_like(r"Jos\u00e9", "Iván")
     ('Iv%C3%A1n%20Soto', 'Iv\\u00e1n')
     """
-    folded = fold(raw)
+    folded = _fold_value(raw)
     spellings: dict[str, list[str]] = {}
     style = ""
     for i, char in enumerate(folded.text):
         spelling = raw[slice(*folded.span(i, i + 1))]
-        if spelling != char and spelling[0] in "%\\" and (spelling[0] == "%" or spelling[1] in "ux"):
+        if spelling != char and re.match(r"%|\\+[ux]" if char.isascii() else r"[%&]|\\+[ux]", spelling):
             style = spelling
         if not char.isalnum():
             spellings.setdefault(char, []).append(spelling)
@@ -42,35 +48,20 @@ def escape_like(raw: str, new: str) -> str:
         elif style.startswith("%") and (char == " " or not char.isascii()):
             pieces.append(quote(char))
         elif style and not char.isascii():
-            code = f"{ord(char):04X}" if re.search("[A-F]", style) else f"{ord(char):04x}"
-            pieces.append(f"\\x{code[2:]}" if style[1] == "x" and ord(char) < 256 else f"\\u{code}")
+            pieces.append(_escaped(char, style))
         else:
             pieces.append(char)
     return "".join(pieces)
 
 
-def without_entities(value: str) -> str:
-    """The value with a character for each HTML entity."""
-    return _ENTITY.sub(_character, value) if "&" in value else value
-
-
-def entities_like(value: str, new: str) -> str:
-    """Write each sign of `new` as `value` wrote it: as an HTML entity or as itself.
-
-    >>> entities_like("?x=1&amp;y=2&z=3", "?x=6&y=9&z=4")
-    '?x=6&amp;y=9&z=4'
-    """
-    if "&" not in value:
-        return new
-    spellings: dict[str, list[str]] = {}
-    for match in re.finditer(rf"{_ENTITY.pattern}|\W", value):
-        char = _character(match) if match[1] else match[0]
-        if not char.isalnum():
-            spellings.setdefault(char, []).append(match[0])
-    unused = {char: iter(written) for char, written in spellings.items()}
-    return "".join(next(unused[char], spellings[char][-1]) if char in unused else char for char in new)
-
-
-def _character(entity: re.Match[str]) -> str:
-    char = plain(html.unescape(f"&{entity[1]};"))
-    return char if len(char) == 1 else entity[0]
+def _escaped(char: str, style: str) -> str:
+    """Write a character as an entity or a backslash escape, whichever `style` is."""
+    if style[0] == "&":
+        name = None if "#" in style else codepoint2name.get(ord(char))
+        return style[: style.rfind(";", 0, -1) + 1 or 1] + (f"{name};" if name else f"#{ord(char)};")
+    lead = style[: len(style) - len(style.lstrip("\\"))]
+    units = char.encode("utf-16-be", "surrogatepass").hex(" ", 2)
+    units = units.upper() if re.search("[A-F]", style) else units
+    if style[len(lead)] == "x" and ord(char) < 256:
+        return f"{lead}x{units[2:]}"
+    return "".join(f"{lead}u{unit}" for unit in units.split())

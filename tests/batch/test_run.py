@@ -1,5 +1,6 @@
 """Text files, folders and standard input, through the command line."""
 
+import base64
 import json
 import os
 import re
@@ -156,3 +157,17 @@ def test_a_value_or_its_cue_across_a_cut_is_found_by_every_entrance(cli, before,
 def test_an_earlier_output_survives_a_failed_run(cli):
     assert cli("anonymize t.jsonl -o out", {"t.jsonl": "{}\n{", "out": "last month"}).status == 1
     assert Path("out").read_text() == "last month"
+
+
+@pytest.mark.parametrize("encode", [base64.b64encode, base64.encodebytes])
+def test_base64_longer_than_a_part_is_read_and_stays_valid(cli, encode):
+    note = ("Grüße " * 9000 + "from jo@fernpost.org today. ") * 3
+    outcome = cli("anonymize a.txt --mode tag", {"a.txt": b"a:" + encode(note.encode())})
+    new = base64.b64decode("".join(outcome.out[2:].split()), validate=True).decode()
+    assert new.split() == note.replace("jo@fernpost.org", "<EMAIL_1>").split()
+
+
+def test_coded_values_are_read_in_every_part_of_a_long_text(cli):
+    lines = "all is well.\n" * 9000 + "Gr=C3=BC=C3=9Fe j=C3=B6rg@fernpost.org\nam9AZmVybnBvc3Qub3Jn\n"
+    new = cli("anonymize a.txt --mode tag", {"a.txt": lines * 2}).out
+    assert new.replace("all is well.\n", "") == "Gr=C3=BC=C3=9Fe <EMAIL_1>\nPEVNQUlMXzI+\n" * 2

@@ -23,7 +23,7 @@ _SECONDS = 2.0
 _MAX_SIZE = 200_000
 _MAX_MATCHES = 100_000
 _COUNT = re.compile(r"(?<=(.))(?:\{0*(\d{1,9})|\+)", re.DOTALL)
-_TOKEN = re.compile(r"\{0*(\d{1,9})|\\.|\XX\]|.", re.DOTALL)
+_TOKEN = re.compile(r"\{0*(\d{1,9})|\\.|\[\^?\]?(?>(?:\\.|[^\]\\])*)\]|.", re.DOTALL)
 # Comments, POSIX classes and nested sets, in which `_TOKEN` could take a literal bracket for a group's.
 _UNUSUAL = re.compile(r"\(\?(?:#|[a-zA-Z0-9]*V1)|\[:")
 _VERBOSE = re.compile(r"\(\?[a-zA-Z0-9]*x")
