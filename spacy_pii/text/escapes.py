@@ -1,27 +1,30 @@
 """Reading a value through its escapes, and writing its surrogate with the same ones."""
 
-import html
 import re
 import unicodedata
 from html.entities import codepoint2name
 from urllib.parse import quote
 
-from spacy_pii.text.folding import fold
+from spacy_pii.text.folding import Folded, fold
 from spacy_pii.text.words import VOWEL_SIGNS
 
-_MARKUP_DOCUMENT = re.compile(r"(?i)\s*+<(?:!doctype|\?xml|html)")
-_HTML_TAG = re.compile(r"</(?:p|div|span|a|b|i|em|strong|td|th|li|h[1-6]|title)>|<br ?/?>")
-_BARE_SIGN = re.compile(r"[<>]|&(?!#?\w{1,32};)")
+# A value has lost the quotes that tell how deep in JSON it stood. CORP\\nick is a login, not two lines.
+_NESTED_ESCAPE = re.compile(r"(?![A-Z][A-Z\d-]+\\)[^\\]*+(\\{8}|\\{4}|\\{2})(?:u[\da-fA-F]{4}|[rn])")
 _VOWEL = re.compile(f"[{VOWEL_SIGNS}]")
 _NATIVE_DIGIT = re.compile("[٠-٩۰-۹०-९]")
-_REACH = 300
 
 
 def plain(raw: str) -> str:
     """The value without escapes and look-alikes, and without the marks that would outlive the letters under them."""
     if raw.isascii() and "%" not in raw and "\\" not in raw and "\x1b" not in raw and "&" not in raw:
         return raw
-    return "".join([char for char in fold(raw).text if unicodedata.category(char)[0] != "M" or _VOWEL.match(char)])
+    chars = _fold_value(raw).text
+    return "".join([char for char in chars if unicodedata.category(char)[0] != "M" or _VOWEL.match(char)])
+
+
+def _fold_value(raw: str) -> Folded:
+    nested = _NESTED_ESCAPE.match(raw)
+    return fold(raw, len(nested[1]) if nested else 1)
 
 
 def escape_like(raw: str, new: str) -> str:
@@ -30,7 +33,7 @@ def escape_like(raw: str, new: str) -> str:
     >>> escape_like("Jos%C3%A9%20Ruiz", "Iván Soto"), escape_like(r"Jos\u00e9", "Iván")
     ('Iv%C3%A1n%20Soto', 'Iv\\u00e1n')
     """
-    folded = fold(raw)
+    folded = _fold_value(raw)
     spellings: dict[str, list[str]] = {}
     style = ""
     for i, char in enumerate(folded.text):
@@ -69,19 +72,3 @@ def _escaped(char: str, style: str) -> str:
     if style[len(lead)] == "x" and ord(char) < 256:
         return f"{lead}x{units[2:]}"
     return "".join(f"{lead}u{unit}" for unit in units.split())
-
-
-def fit_markup(text: str, start: int, end: int, new: str) -> str:
-    """Escape the brackets and ampersands that a replacement would bring into HTML or XML.
-
-    >>> fit_markup("<p>Jo</p>", 3, 5, "<PERSON_1>"), fit_markup("Hi Jo", 3, 5, "<PERSON_1>")
-    ('&lt;PERSON_1&gt;', '<PERSON_1>')
-    """
-    if not _BARE_SIGN.search(new):
-        return new
-    raw = text[start:end]
-    line = text[max(0, start - _REACH) : start].rpartition("\n")[2] + text[end : end + _REACH].partition("\n")[0]
-    if not (_MARKUP_DOCUMENT.match(text) or _HTML_TAG.search(line)):
-        return new
-    own = set(_BARE_SIGN.findall(raw))
-    return _BARE_SIGN.sub(lambda sign: sign[0] if sign[0] in own else html.escape(sign[0]), new)
