@@ -125,5 +125,6 @@ class IncompleteFolder:
 
     def _refusal(self, cause: str) -> InputError:
         return InputError(
-            f"{self._root} is from a run with {cause}, so it cannot be resumed. Delete it to start again."
+            f"{self._root} is from a run with {cause}, so it cannot be resumed. "
+            "Repeat that run as it was, or delete the folder to start again."
         )

@@ -115,7 +115,7 @@ def _run(
     options = settings.pop("job")
     run = Run(Job(Settings(**settings), **options, **more), paths or [], output, report)
     with progress(doing, run.size) as advance:
-        run.execute(advance, lambda message: print(f"Skipped {message}", file=sys.stderr))
+        run.execute(advance, lambda message: print(f"Skipped: {message}", file=sys.stderr))
     print(*summary(run.total, replaces=run.job.replaces), sep="\n", file=sys.stderr)
     if run.skipped:
         print(f"Left out {run.skipped:,} record(s) or file(s).", file=sys.stderr)

@@ -13,8 +13,12 @@ from spacy_pii.errors import InputError, SettingError
 
 _SAMPLE = 1 << 20
 _BLOCK = 1 << 16
-#: Western and Central European, Cyrillic, Greek, Turkish, Arabic, Japanese, Korean and Chinese.
-_CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1256", "cp932", "cp949", "gb18030", "big5hkscs")
+#: Western and Central European, Cyrillic, Greek, Turkish, Arabic, Japanese, Korean and Chinese, and
+#: what Excel saves as "CSV (Macintosh)" and "CSV (MS-DOS)".
+_CODE_PAGES = (
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1256"),
+    *("cp932", "cp949", "gb18030", "big5hkscs", "mac-roman", "cp850"),
+)
 #: The confidence that the first code page starts with. On a row or two, the others lead by this much by chance.
 _HEAD_START = 0.025
 _SEPARATOR = re.compile(rb'[\x00-\x08\n-\x1f"]')
@@ -53,6 +57,8 @@ def read_text(stream: BinaryIO, name: str, encoding: str | None = None, code_pag
     start = (head[i : i + _BLOCK] for i in range(0, len(head), _BLOCK))
     blocks: Iterator[bytes] = chain(start, iter(lambda: stream.read(_BLOCK), b""))
     if not encoding:
+        if b"\x1b$B" in head:
+            raise InputError(f"{name} switches to Japanese with escape sequences. Give --encoding iso2022-jp.")
         encoding = _guess(_sample(head, stream), code_pages or _CODE_PAGES)
         blocks = blocks if encoding.startswith("utf") else _refuse_utf_8(blocks, encoding, name)
     encoding = _exact(encoding, head)
@@ -129,7 +135,8 @@ def _exact(encoding: str, sample: bytes) -> str:
 
 def _refuse_utf_8(blocks: Iterator[bytes], encoding: str, name: str) -> Iterator[bytes]:
     """A code page decodes UTF-8 without an error, into words in which no cue or name is recognised."""
-    signs = [_UTF_8_ASIAN] + [_UTF_8_WORD] * encoding.startswith("cp125") + [_UTF_8_WESTERN] * (encoding == "cp1252")
+    is_single_byte = encoding.startswith(("cp125", "cp850", "mac"))
+    signs = [_UTF_8_ASIAN] + [_UTF_8_WORD] * is_single_byte + [_UTF_8_WESTERN] * (encoding == "cp1252")
     pattern, tail = re.compile(b"|".join(signs)), b""
     for block in blocks:
         if not (joined := tail + block).isascii() and pattern.search(joined):
@@ -146,7 +153,7 @@ def _decode(blocks: Iterator[bytes], encoding: str, name: str) -> Iterator[str]:
                 line += text.count("\n", 0, control.start())
                 raise InputError(
                     f"{name} is binary: line {line} has a NUL or another control character. "
-                    "For UTF-16 without a byte-order mark, give --encoding."
+                    "For UTF-32, or UTF-16 without a byte-order mark, give --encoding."
                 )
             line += text.count("\n")
             yield text

@@ -46,7 +46,7 @@ class DetectorPipe(Pipe):
     ) -> None:
         self.name, self.scorer = name, scorer
         self._pipeline_lang = nlp.lang or "xx"
-        self._vocab = nlp.vocab
+        self._nlp, self._vocab = nlp, nlp.vocab
         #: Whether the vocabulary may hold text, because the pipeline has been given labelled data.
         self._is_trained = _MARK in nlp.vocab.strings
         self._settings = dict(settings)
@@ -161,8 +161,16 @@ class DetectorPipe(Pipe):
         )
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        self._check_vocabulary(exclude)
         path = Path(path)
+        try:
+            self._check_vocabulary(exclude)
+        except PiiError:
+            # spaCy has written the new config by now. An earlier save here must still load, with its own vocabulary.
+            if (path.parent / "vocab").is_dir():
+                for name, pipe in self._nlp.components[self._nlp.component_names.index(self.name) :]:
+                    if hasattr(pipe, "to_disk"):
+                        pipe.to_disk(path.parent / name, exclude=[] if isinstance(pipe, DetectorPipe) else ["vocab"])
+            raise
         path.mkdir(parents=True, exist_ok=True)
         (path / "settings.json").write_text(json.dumps(self._saved(), indent=1), encoding="utf-8")
         for name, source in self._own_model().items():

@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -86,9 +87,14 @@ class Vault:
             subjects = [checked_id(subject, "subject")]
         key = self._key.for_tenant(tenant)
         with self._database.transaction(write=True) as connection:
-            count = sum(Partition(connection, key, each).erase() for each in subjects)
+            counts = [Partition(connection, key, each).erase() for each in subjects]
         self._database.purge()
-        return count
+        if len(counts) > 1 and 0 in counts:
+            warnings.warn(
+                f"{counts.count(0)} of the subjects had no entries. The first is at place {counts.index(0) + 1}.",
+                stacklevel=2,
+            )
+        return sum(counts)
 
     @contextmanager
     def _partition(self, tenant: str | None, subject: str | None, *, write: bool) -> Iterator["Partition"]:

@@ -109,7 +109,7 @@ def test_skipping_leaves_out_whole_files_that_cannot_be_read(cli):
     files = {"in/a.txt": LONG + "\n" * 70_000 + "\0", "in/b.pdf": MAIL, "in/c.json": "[1,", "in/d.txt": MAIL}
     done = cli("anonymize in -o out --on-error skip", files)
     assert (done.status, tree("out")) == (1, ["d.txt"]) and "Found: EMAIL 1." in done.err
-    assert all(f"Skipped in/{name}" in done.err for name in ("a.txt", "b.pdf", "c.json"))
+    assert all(f"Skipped: in/{name}" in done.err for name in ("a.txt", "b.pdf", "c.json"))
     assert json.loads(cli("detect in --on-error skip").out)["id"] == "in/d.txt"
 
 

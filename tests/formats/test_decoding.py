@@ -10,6 +10,8 @@ SHORT = ["", "é", "ß", "€5", "°", "Åsa", "Zoë\r\n", "Núñez;José", "“
 
 LETTERS = {
     "cp1252": "Chère Madame Lefèvre, votre rendez-vous à Besançon est déplacé au 3 février.",
+    "mac-roman": "El señor José Muñoz Peña vive en León. Ayer llamó a María Ibáñez.",
+    "cp850": "Frau Bärbel Müller aus Köln läßt grüßen und bittet um Rückruf.",
     "cp1250": "Pani Małgorzata Wójcik zgłosiła się wczoraj do szpitala w Łodzi z bólem głowy.",
     "cp1251": "Уважаемый Сергей Иванович, ваша запись к врачу перенесена на пятницу.",
     "cp1253": "Ο κύριος Νίκος Παπαδόπουλος εισήχθη χθες στο νοσοκομείο της Αθήνας.",
@@ -142,3 +144,10 @@ def test_a_latin_surrogate_fits_any_code_page(encoding):
     assert encode("Kühnert Lebœuf Weiß", encoding, "in.txt").decode(encoding) == (
         "Kuhnert Lebœuf Weiß" if encoding == "cp949" else "Kuhnert Leboeuf Weiss"
     )
+
+
+def test_japanese_with_escape_sequences_is_not_taken_for_ascii():
+    data = LETTERS["cp932"].encode("iso2022-jp")
+    with pytest.raises(InputError, match="--encoding iso2022-jp"):
+        read(data)
+    assert read(data, "iso2022-jp")[2] == LETTERS["cp932"]

@@ -116,3 +116,15 @@ def test_spacy_package_lists_us_once(nlp, tmp_path, listed):
     nlp.to_disk(tmp_path)
     requirements = get_meta(tmp_path, {}, require_parent=False)["requirements"]
     assert sum("pii" in each for each in requirements) == 1 and set(listed) <= set(requirements)
+
+
+def test_a_refused_save_leaves_an_earlier_one_loadable(tmp_path):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("pii_matcher")
+    nlp.to_disk(tmp_path)
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "X", "pattern": "x"}])
+    nlp("Write to quorvath@fernmail.org")
+    with pytest.raises(PiiError, match="has read text"):
+        nlp.to_disk(tmp_path)
+    assert spacy.load(tmp_path).pipe_names == ["pii_matcher", "entity_ruler"]
+    assert not any(b"quorvath" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())

@@ -215,3 +215,9 @@ def test_erasing(replace, anonymizer, path):
     assert restorable() == [False, False, True]
     with pytest.raises(SettingError, match="subject or the tenant"):
         vault.erase()
+
+
+def test_a_mistyped_subject_among_many_is_pointed_out(anonymizer):
+    rename(anonymizer, SURNAMES[:2])
+    with pytest.warns(UserWarning, match=r"1 of the subjects had no entries. The first is at place 2"):
+        assert anonymizer.vault.erase(subject=[SURNAMES[0], "nobody"]) > 0

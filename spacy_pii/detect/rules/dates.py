@@ -17,7 +17,7 @@ _ALSO_WORDS = word_sets("dates.ordinary_months")
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _MONTH = r"(?:1[0-2]|0?[1-9])"
 _YEAR = r"(?:1[5-9]|20)\d\d"
-_MONTH_WORD = rf"(?>[^\W\d_]{{3,14}}(?![{VOWEL_SIGNS}])|[\u0900-\u0963]{{2,14}})"
+_MONTH_WORD = rf"(?>[^\W\d_]{{3,14}}+(?![{VOWEL_SIGNS}])|[\u0900-\u0963]{{2,14}})"
 _ORDINAL = "(?i:<<dates.ordinal_endings>>)"
 # A date may be followed by a time, or by the other end of a range.
 _STOP = r"(?:(?=T\d\d)|(?![^\W_]|[./]\d|-\d{1,9}+(?![-./])))"
