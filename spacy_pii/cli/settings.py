@@ -44,7 +44,7 @@ def detection_options(
 
 
 def replacement_options(
-    locale: Annotated[str | None, Option(help="Where surrogates come from, if not from --lang.")] = None,
+    locale: Annotated[str | None, Option(help="Where surrogates come from, if not from --lang, or auto.")] = None,
     mode: Annotated[
         list[str] | None,
         Option(help="surrogate, tag, mask, hash or keep; or LABEL=MODE for one label. Can be repeated."),
