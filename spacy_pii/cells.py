@@ -1,6 +1,6 @@
-"""The cells of a record, and edits to a text. Formats produce cells, and the engine answers with edits."""
+"""The cells of a record, their columns, and edits to a text. Formats produce cells, and the engine answers with edits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Literal, NamedTuple
 from unicodedata import normalize
@@ -17,6 +17,35 @@ class Edit(NamedTuple):
     new: str
 
 
+ColumnKind = Literal[
+    "subject", "key", "personal", "position", "code", "category", "measure", "text", "keep", "drop", "undecided"
+]
+
+
+class Column(NamedTuple):
+    """What is done with all the cells of a column or a JSON path. docs/tables.md describes the kinds."""
+
+    kind: ColumnKind
+    #: The `label` and the `kind` of the findings in a "personal" column.
+    label: str | None = None
+    detail: str | None = None
+    day_first: bool | None = None
+    #: How to make a value coarser instead of replacing it, such as "year" or "band:10".
+    generalise: str | None = None
+    reason: str = ""
+
+
+class Table(NamedTuple):
+    """The columns of a table, by `name_of` their paths. One that `is_planned` comes from a policy, and has no others."""
+
+    columns: Mapping[str, Column] = {}
+    is_planned: bool = False
+
+    def drops(self, path: FieldPath) -> bool:
+        column = self.columns.get(name_of(path))
+        return column is not None and column.kind == "drop"
+
+
 class Cell(NamedTuple):
     """A value, a name (a header or a key), or a cell above the header.
 
@@ -28,6 +57,8 @@ class Cell(NamedTuple):
     text: str
     path: FieldPath
     kind: Literal["value", "name", "title"] = "value"
+    #: A decision that the format has made already.
+    column: Column | None = None
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from spacy_pii.cells import Cell, Edit, FieldPath, apply_edits
+from spacy_pii.cells import Cell, Edit, FieldPath, Table, apply_edits
 from spacy_pii.detect.cells import CellDetector
 from spacy_pii.detect.fields.context import Context, read_context
 from spacy_pii.detect.fields.date_parts import Part, read_parts
@@ -32,6 +32,11 @@ class Records:
     def __init__(self, engine: Engine, fields: Fields, given: Context, tenant: str | None = None) -> None:
         self._engine, self._fields, self._given, self._tenant = engine, fields, given, tenant
         self._detector = CellDetector(engine.detector, fields)
+
+    def anonymize(self, record: Sequence[Cell], table: Table, *, is_data: bool = True) -> dict[Cell, list[Edit]]:
+        """Return the edits to the cells of a record that change."""
+        chosen = [cell for cell in record if self._fields.role(cell.path) not in ("keep", "drop")]
+        return self.edits(self.examine(record, chosen, is_data=is_data))
 
     def examine(self, record: Sequence[Cell], chosen: list[Cell], *, is_data: bool = True) -> Examined:
         """Find the PII in the `chosen` cells of a record. A header row is not `is_data`, and needs no subject."""
