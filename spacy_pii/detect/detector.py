@@ -12,8 +12,8 @@ from spacy_pii.detect.filters import Evidence, apply_filters
 from spacy_pii.detect.ner.exported import ExportedModel
 from spacy_pii.detect.ner.tagging import Model, tag
 from spacy_pii.detect.parts import Share, shares
-from spacy_pii.detect.pasted_tables import cells_under_headers
-from spacy_pii.detect.scripts import unreadable_words
+from spacy_pii.detect.pasted_tables import cells_under_headers, names_after_keys
+from spacy_pii.detect.scripts import unreadable_words, warn_of_binary_data
 from spacy_pii.detect.weekdays import with_weekdays
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.findings import OVERLAP, PART_SIZE, Finding, Part, lies_in, merge, overlapping_parts, paint
@@ -181,7 +181,9 @@ class Detector:
     ) -> list[list[Finding]]:
         """Return the rules' hits and the filtered predictions at each threshold, with offsets into the plain view."""
         uses_rules = "rules" in self.settings.detectors
-        hits = rules.scan(plain, lang, self.settings.rules) + cells_under_headers(plain.text) if uses_rules else []
+        hits = rules.scan(plain, lang, self.settings.rules) if uses_rules else []
+        hits += [*cells_under_headers(plain.text), *names_after_keys(plain.text)] if uses_rules else []
+        warn_of_binary_data(plain.text, hits)
         if self.model is None:
             return [hits] * len(thresholds)
         wanted_hits = [hit for hit in hits if not self._chosen or hit.label in self._chosen] if uses_rules else None

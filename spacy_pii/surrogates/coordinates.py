@@ -1,6 +1,7 @@
 """Surrogates for coordinates: a valid position some kilometres away, written as the original is."""
 
 import re
+from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 
@@ -25,6 +26,11 @@ def is_position(value: str) -> bool:
 def move(key: Key, value: str) -> str:
     """Move each angle by a step that depends only on the key and on that angle, so a lone one moves as in a pair."""
     return (_RECEIVER_ANGLE if _RECEIVER_ANGLE.fullmatch(value) else _ANGLE).sub(partial(_moved, key), value)
+
+
+def move_scaled(key: Key, value: str) -> str:
+    """Move an angle that is written as a whole number of ten-millionths of a degree."""
+    return str(int(Decimal(move(key, f"{Decimal(value).scaleb(-7):f}")).scaleb(7)))
 
 
 def _parts(angle: re.Match[str]) -> dict[str, str]:

@@ -71,6 +71,7 @@ class _Document:
         numbers = Numbers(key, context.lang.code, context.subject, names)
         addresses = online.Online(picker, names)
         self._kinds: dict[str, str] = {}
+        self._angles: set[str] = set()
         self._done: dict[tuple[str, str], tuple[str, int]] = {}
         self._makers: dict[str, Callable[[str], str]] = {
             "PERSON": names.person,
@@ -114,6 +115,8 @@ class _Document:
             found.setdefault(finding.label, {})[value] = None
             if finding.label == "ORG":
                 self._places.learn(value, text[max(0, finding.start_char - 30) : finding.start_char])
+            if finding.kind == "coordinates":
+                self._angles.add(value)
             if finding.kind and "." in finding.kind:
                 self._kinds[compact(value)] = finding.kind
         for source in (known, found):
@@ -181,6 +184,8 @@ class _Document:
             return _each_phrase(value, partial(self._provide, method))
         if label == "LOCATION" and coordinates.is_position(value):
             return coordinates.move(self._key, value)
+        if label == "LOCATION" and value in self._angles and value.lstrip("-").isdecimal():
+            return coordinates.move_scaled(self._key, value)
         if label == "ID" and (address := wallets.wallet(self._key, value)):
             return address
         if maker := self._makers.get(label):

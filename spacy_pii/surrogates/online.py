@@ -5,6 +5,7 @@ import re
 
 from spacy_pii.keys import Key
 from spacy_pii.lang.tables import words
+from spacy_pii.surrogates import coordinates
 from spacy_pii.surrogates.identifiers import identifier
 from spacy_pii.surrogates.names import Names
 from spacy_pii.surrogates.pools import Picker
@@ -18,14 +19,19 @@ _URL = re.compile(
     r"(?P<www>(?i:www)\d?\.)?(?P<host>\[[\da-fA-F:]+\]|[\w-]+(?:\.[\w-]+)*)(?P<port>:\d{1,5}(?!\w))?(?P<rest>.*)",
     re.DOTALL,
 )
-_URL_PIECE = re.compile(r"(?<=[?&;])[a-z_]{1,24}=|(?P<email>[\w.+-]{1,64}@[\w.-]+)|(?P<word>[^\W_]+(?:[-_][^\W_]+)*)")
+_URL_PIECE = re.compile(
+    r"(?<=[?&;])[a-z_]{1,24}=|(?P<angle>(?<=[=@,/])-?(?:1[0-7]\d|\d\d?)\.\d{3,20}(?![^,&#/]))"
+    r"|(?P<email>[\w.+-]{1,64}@[\w.-]+)|(?P<word>[^\W_]+(?:[-_][^\W_]+)*)"
+)
+_POSITION = re.compile(r"\d\.\d{3,20}[,/]-?\d{1,3}\.\d{3}|[?&]m?lat(?:itude)?=")
 _IPV4 = re.compile(r"(?<![\d.])(\d{1,3})\.(\d{1,3})\.(\d{1,3})\.(\d{1,3})(?!\d)")
 _IPV6 = re.compile(r"(\[?)([\da-fA-F]{0,4}:[\da-fA-F:.]{1,44})((?:%[a-z]{2,4}\d{0,2}|/\d{1,3})?\]?)")
 _OCTETS = [str(octet) for octet in range(256)]
 _PUBLIC = [str(octet) for octet in range(1, 224) if octet not in (10, 100, 127)]
 _SPECIAL = re.compile(r"(?:192\.168|172\.(?:1[6-9]|2\d|3[01])|169\.254)\.")
 _KEY_PREFIX = re.compile(
-    r"(?:[spr]k[-_](?:(?:live|test|proj|ant)[-_])?|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|A[KS]IA|AIza|eyJ)(?=.{12})"
+    r"(?:[spr]k[-_](?:(?:live|test|proj|ant)[-_])?|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|A[KS]IA|AIza|eyJ|base64:)"
+    r"(?=.{12})"
 )
 
 
@@ -76,6 +82,10 @@ class Online:
     def _url_piece(self, match: re.Match[str]) -> str:
         if match["email"]:
             return self.email(match[0])
+        if match["angle"] and _POSITION.search(match.string):
+            return coordinates.move(self._key, match[0])
+        if match["angle"]:
+            return re.sub(r"\d+", lambda number: identifier(self._key, number[0]), match[0])
         word = match["word"]
         if not word or (word.lower() in words("url") and not self._names.holds(word)):
             return match[0]

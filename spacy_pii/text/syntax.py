@@ -1,4 +1,4 @@
-"""Keep the HTML, XML, JSON or YAML around a replacement valid."""
+"""Keep the HTML, XML, JSON, SQL or YAML around a replacement valid."""
 
 import html
 import re
@@ -9,6 +9,8 @@ _HTML_TAG = re.compile(r"</(?:p|div|span|a|b|i|em|strong|td|th|li|h[1-6]|title)>
 _BARE_SIGN = re.compile(r"[<>]|&(?!#?\w{1,32};)")
 _JSON_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _JSON_KEY = re.compile(r"""\w(\\*"): ?(?:\[[^"{}]*)?(?<![\d.-])\Z""")
+_SQL_ROWS = re.compile(r"(?i)\bVALUES\s*\(|\),\s*\(")
+_SQL_VALUES = re.compile(r"(?>(?:\s*+(?:[NE]?'(?>(?:[^'\\]|''|\\.)*)'|[\w.-]++(?:\(\))?)\s*+,)*)\s*+")
 _YAML_DOCUMENT = re.compile(r"(?m)\A---\r?$|^[a-z][\w.-]*:\r?\n +(?:- |[\w.-]+:)")
 _YAML_KEY = re.compile(r" *(?:- |(?:- )?[\w.-]+: +)")
 
@@ -26,6 +28,8 @@ def fit_syntax(text: str, start: int, end: int, new: str) -> str:
     after = text[end : end + _REACH].partition("\n")[0].rstrip()
     if _JSON_NUMBER.fullmatch(raw) and after[:1] in ",}]" and (key := _JSON_KEY.search(before)):
         return key[1] + new + key[1]
+    if _JSON_NUMBER.fullmatch(raw) and _is_bare_in_sql(text, start, end):
+        return f"'{new}'"
     if new.startswith("*"):  # in YAML that starts an alias
         is_scalar = _YAML_KEY.fullmatch(before) and not after and "\n" not in raw
         return f'"{new}"' if is_scalar and _YAML_DOCUMENT.search(text, max(0, start - 10 * _REACH), end) else new
@@ -33,3 +37,9 @@ def fit_syntax(text: str, start: int, end: int, new: str) -> str:
         return new
     own = set(_BARE_SIGN.findall(raw))
     return _BARE_SIGN.sub(lambda sign: sign[0] if sign[0] in own else html.escape(sign[0]), new)
+
+
+def _is_bare_in_sql(text: str, start: int, end: int) -> bool:
+    """Return whether a value stands without quotes in a row after VALUES."""
+    rows = _SQL_ROWS.finditer(text, max(0, start - 10 * _REACH), start)
+    return text.startswith((",", ")"), end) and any(_SQL_VALUES.fullmatch(text, row.end(), start) for row in rows)

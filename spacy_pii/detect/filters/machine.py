@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from spacy_pii.detect.filters.evidence import Evidence
 from spacy_pii.detect.rules import laws, program_text
+from spacy_pii.detect.rules.markup import fixed_parts
 from spacy_pii.detect.rules.notation import is_timestamp, notations
 from spacy_pii.detect.rules.program_text import NOUNS, PLATFORMS, TERMS, TOKEN, VERBS, LogLine
 from spacy_pii.findings import Finding, lies_in, paint
@@ -52,6 +53,19 @@ def cut_notations(predictions: list[Finding], evidence: Evidence) -> Iterator[Fi
             yield from (prediction.at(start + piece.start(), start + piece.end()) for piece in _PIECE.finditer(rest))
         elif not lies_in(painted, value, prediction.moved(-start)) or program_text.follows_owner(text, start, lang):
             yield prediction  # a secret may hold anything
+
+
+def cut_markup(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:
+    """Cut the words of a format out of each prediction, and keep the rest of it."""
+    text = evidence.text
+    fixed = paint(len(text), fixed_parts(text))
+    for prediction in predictions:
+        start, end = prediction.span
+        if any(fixed[start:end]):
+            rest = "".join("\0" if fixed[at] else text[at] for at in range(start, end))
+            yield from (prediction.at(start + piece.start(), start + piece.end()) for piece in _PIECE.finditer(rest))
+        else:
+            yield prediction
 
 
 def drop_code(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:

@@ -20,6 +20,17 @@ def drop_machine_names(predictions: list[Finding], evidence: Evidence) -> list[F
     return [p for p in predictions if not (p.label in _NUMBERS and lies_in(names, text, p))]
 
 
+def drop_sums_at_ages(predictions: list[Finding], evidence: Evidence) -> list[Finding]:
+    """Drop the sums at an age, or digitless right after it: "96M with CHF" is a man with heart failure."""
+    ages = {hit.start_char for hit in evidence.rule_hits or () if hit.label == "AGE"}
+
+    def is_at_age(prediction: Finding) -> bool:
+        reach = 0 if re.search(r"\d", evidence.text[slice(*prediction.span)]) else 10
+        return not ages.isdisjoint(range(prediction.start_char - reach, prediction.start_char + 1))
+
+    return [p for p in predictions if not (p.label == "MONEY" and is_at_age(p))]
+
+
 def drop_settled_by_rules(predictions: list[Finding], evidence: Evidence) -> list[Finding]:
     """Drop the predictions inside a version, a hash or code, and those that add nothing to the rules' hits.
 

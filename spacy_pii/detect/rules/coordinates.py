@@ -32,10 +32,13 @@ _AFTER_AXIS = patterns(r"(?:^| )<<coordinates.axes>>(?: deg(?:rees)?)?\Z")
 _NEAR_POSITION = patterns(r"(?i)(?<![^\W\d_])<<coordinates.positions>>(?![^\W\d_])|/@-?\Z")
 _AFTER_KEY = re.compile(r"""[^\W\d_][\s"':=>()\]]{0,12}(?:value=")?[-+]?\Z""")
 _HEMISPHERE = re.compile(r" ?[NSEW]\b")
+_SCALED = re.compile(r"""(?i)(?:lat|latitude|lng|lon|longitude)_?E7["']? ?[:=] ?(-?\d{6,10})\b""")
 
 
 def coordinates(text: str, lang: Lang) -> Iterator[Hit]:
     """Angles with their hemispheres, after a word such as "lat" or "GPS", or as a precise pair on its own."""
+    for scaled in _SCALED.finditer(text):
+        yield Hit(*scaled.span(1), "LOCATION", "coordinates", "coordinates", 1.0)
     position, pair_end = 0, -_REACH
     while sign := _SIGN.search(text, position):
         for start in _START.finditer(text, max(position, sign.start() - 12), sign.start() + 1):
@@ -49,6 +52,11 @@ def coordinates(text: str, lang: Lang) -> Iterator[Hit]:
                 pair_end = position if len(spans) == 2 else pair_end
                 break
         position = max(position, sign.end())
+
+
+def is_axis(name: str, lang: Lang) -> bool:
+    """Return whether a column of this name holds latitudes or longitudes."""
+    return bool(_AFTER_AXIS[lang].search(" ".join(split(name))))
 
 
 def _at(text: str, start: int, lang: Lang, goes_on: bool) -> list[tuple[int, int]]:

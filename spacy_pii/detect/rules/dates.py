@@ -61,6 +61,13 @@ _PERSON_BEFORE = patterns(r"(?i)\b(?:<<ages.people>>,? <<ages.of>>|<<ages.speake
 _NAME_BEFORE = re.compile(r"[A-ZÅÉÖ][^\W\d_]{1,30}(?:, | \()\Z")
 _MEASURE = re.compile(r" ?(?:%|mm|[mk]g|[smhd]\b)")
 _AGED_THING = patterns(r"(?i)\w* <<ages.things>>")
+# "96F presents" is a patient, where "101F" may be a fever, "16F" a catheter and "96M" an amount of memory.
+_SEX = patterns(r" ?<<ages.sexes>>(?:,? (?P<history>(?i:<<ages.history>>))(?![^\W_])|(?=[,.;](?!\d)|[\r\n]|\Z))")
+_CHART_LEAD = patterns(r"(?i)(?:\b(?P<cue><<ages.chart_cues>>)[:,]? |\b<<ages.articles>> |(?:\A|\n|\. )[-* ]*)\Z")
+_BEFORE_DECADE = patterns(r"(?i)\b<<ages.before_decade>>\Z")
+_DECADE = re.compile(r"[1-9]0'?s\b")
+_CONSTRUCTOR = re.compile(r"(?:\bdate(?:time)?|LocalDate(?:Time)?\.of|DateTime|DateOnly)\(\Z")
+_ARGUMENTS = re.compile(rf"{_YEAR}, ?{_MONTH}, ?{_DAY}(?=[,)])")
 
 
 def date(spot: Spot) -> Hit | None:
@@ -89,7 +96,7 @@ def _numeric(spot: Spot) -> int | None:
         return None
     cued = spot.cue.says("birth", 2) or spot.cue.says("date", 1)
     match = _NUMERIC.match(text, start) or (_AFTER_CUE.match(text, start) if cued else None)
-    if match:
+    if match or ((match := _ARGUMENTS.match(text, start)) and _CONSTRUCTOR.search(spot.before(20))):
         return match.end()
     if (match := _TIMESTAMP.match(text, start)) and _is_timestamp(match["time"], spot):
         return match.start("time") if len(match["time"] or "") == 6 else match.end()
@@ -152,6 +159,10 @@ def age(spot: Spot) -> Hit | None:
     elif unit := _YEARS_WORD[spot.lang].match(text, end):
         in_apposition = _NAME_BEFORE.search(spot.before(34)) and text.startswith((",", ")"), unit.end())
         found = bool(in_apposition or _PERSON_BEFORE[spot.lang].search(spot.before(20)))
+    elif (sex := _SEX[spot.lang].match(text, end)) and (lead := _CHART_LEAD[spot.lang].search(spot.before(24))):
+        found = number[0].isdecimal() and bool(sex["history"] or lead["cue"])
+    elif (decade := _DECADE.match(text, spot.start)) and _BEFORE_DECADE[spot.lang].search(spot.before(24)):
+        found, end = True, decade.end()
     else:
         found = False
     return Hit(spot.start, end, "AGE", "age", None, 0.9) if found else None

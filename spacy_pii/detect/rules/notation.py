@@ -58,6 +58,7 @@ _NOTATIONS = {
         rf"(?P<value>\d{{1,5}}){_END}(?! \d)",
         ("POSTCODE", "ADDRESS"),
     ),
+    "key in a query": _Notation(r"(?<=[?&])[a-z_]{1,24}=", ("URL", "SECRET")),
     "process": _Notation(rf"\b(?:pid|PID|ppid|tid)[ =:]{{1,3}}(?P<value>\d{{1,5}}){_END}"),
     "address in memory": _Notation(r"\b0[xX][\da-fA-F]{1,16}\b", yields_to_cue=True),
     "package version": _Notation(

@@ -29,9 +29,10 @@ from spacy_pii.detect.rules.custom import apply_rule
 from spacy_pii.detect.rules.harmless import NUMBER, harmless_end, word_start
 from spacy_pii.detect.rules.hit import Cue, Hit, Spot
 from spacy_pii.detect.rules.laws import is_date_of_law
+from spacy_pii.detect.rules.markup import fixed_parts
 from spacy_pii.detect.rules.shapes import own_shapes
 from spacy_pii.detect.rules.sums import sums_in_words
-from spacy_pii.findings import Finding
+from spacy_pii.findings import Finding, paint
 from spacy_pii.lang import Lang
 from spacy_pii.lang.vocabulary import patterns
 from spacy_pii.settings.rule import Rule
@@ -99,7 +100,10 @@ def scan(folded: Folded, lang: Lang, extra: Sequence[Rule] = ()) -> list[Finding
     """As `find`, on the plain view and with offsets into it."""
     own = [hit for rule in extra for hit in apply_rule(rule, folded.text)]
     taken = {(hit.start, hit.end) for hit in own}
-    built_in = _resolve(list(_built_in(folded, lang)))
+    built_in = list(_resolve(list(_built_in(folded, lang))))
+    if built_in:
+        fixed = paint(len(folded.text), fixed_parts(folded.text))
+        built_in = [hit for hit in built_in if hit.label == "SECRET" or not all(fixed[hit.start : hit.end])]
     hits = sorted(
         [*own, *(hit for hit in built_in if (hit.start, hit.end) not in taken)], key=lambda h: (h.start, h.end)
     )

@@ -121,6 +121,8 @@ def _read_value(folded: Folded, lower: str, keyword: re.Match[str], words: _Word
     link = None if weak and ends_a_word else words.link.match(lower, keyword.end())
     if not link or not (match := _VALUE.match(text, link.end(), link.end() + (256 if weak else _LONGEST_VALUE))):
         return None
+    if link.lastgroup == "tag" and "<![CDATA[" in match[0]:
+        return None  # the rule for settings files reads it
     group, quoted = match.lastindex or 0, match.lastgroup != "bare"
     found = _whole_string(folded, *match.span(group)) if quoted else _trimmed(match[group])
     how, capitals = link.lastgroup or "", text[at : keyword.end()].isupper()

@@ -15,8 +15,9 @@ _FORMS = {
     r"(?P<value>(?>(?:(?>(?:[ \t]*+\r?\n)*)(?P=indent)(?(item)  )[ \t][^\n]*+\n?)+))",
     '"""': rf'''(?<![\w.-]){_KEY} ?= ?"""(?P<value>[^"]{{1,4096}}+)"""''',
     "'''": rf"""(?<![\w.-]){_KEY} ?= ?'''(?P<value>[^']{{1,4096}}+)'''""",
-    "</": rf"<{_KEY}(?: [^<>]{{0,200}}+)?>\s{{0,80}}+(?:<!\[CDATA\[)?"
-    r"(?P<value>(?>(?:[^<\]]{1,4096}+|\](?!\]>)){1,20}))(?:\]\]>\s{0,80}+)?</(?P=key)>",
+    "</": rf"<{_KEY}(?: [^<>]{{0,200}}+)?>\s{{0,80}}+(?P<value>[^<]{{1,20000}}+)</(?P=key)>",
+    "<![CDATA[": rf"<{_KEY}(?: [^<>]{{0,200}}+)?>\s{{0,80}}+<!\[CDATA\["
+    r"(?P<value>(?>(?:[^\]]{1,4096}+|\](?!\]>)){1,20}))\]\]>",
     "value=": rf"""(?:name|key)=["']{_KEY}["']\s{{1,80}}+value={_QUOTED}""",
     '">': rf"""(?:name|key)="{_KEY}">(?P<value>[^<\n]{{1,500}}+)</(?:entry|property|string|param|setting|value)>""",
     "value>": rf"name>{_KEY}</[\w-]{{4,12}}>\s{{0,80}}+<(?:param-)?value>(?P<value>[^<]{{1,500}}+)</",
@@ -39,11 +40,12 @@ def delimited_secrets(text: str, lang: Lang) -> Iterator[Hit]:
         while literal in text and (match := pattern.search(text, position)):
             value, kind = match["value"].strip(), kind_of_setting(match["key"], lang)
             position = match.end() if kind else match.end("key")
-            if not kind or len(value) < 4 or is_placeholder(value) or "-----BEGIN" in value or value[0] in "/@":
+            is_reference = value[:1] in "/@" and literal != "<![CDATA["
+            if not kind or len(value) < 4 or is_placeholder(value) or "-----BEGIN" in value or is_reference:
                 continue
             if literal == "=" and (" " not in value or (not match["quote"] and _COMMAND.search(value))):
                 continue  # the rule for assignments reads one word
-            if reads_as_remark(value, lang, is_markup=literal in ("</", '">')):
+            if reads_as_remark(value, lang, is_markup=literal in ("</", '">', "<![CDATA[")):
                 continue
             for line in _LINE.finditer(text, *match.span("value")):
                 yield Hit(*line.span(), "SECRET", kind, kind, 0.98)

@@ -12,6 +12,7 @@ from spacy_pii.text.wallets import FORMS
 
 _LONG_WORD = re.compile(r"(?<![\w+-])(?:bitcoincash:)?[A-Za-z0-9]{26,110}+(?![\w+=-])")
 _ADDRESS = re.compile("|".join(form.pattern for form in FORMS))
+_PRIVATE_KEY = re.compile(r"(?:5[HJK]|9[1-3]|[KLc][1-9A-Za-z])[1-9A-HJ-NP-Za-km-z]{49,50}")  # wallet import format
 _WALLET = patterns(r"(?i)(?<![^\W_])<<secrets.wallet>>")
 _SEED_CUE = patterns(r"(?i)<<secrets.seed>>")
 _GRAMMAR = word_sets("secrets.seed_grammar")
@@ -38,8 +39,10 @@ _SEED_WORDS = PerLanguage(_seed_words)
 
 
 def addresses(text: str, lang: Lang) -> Iterator[Hit]:
-    """An address with a telling prefix or a valid checksum, and any other near a word such as "wallet"."""
+    """An address with a telling prefix or a valid checksum, and any other near a word such as "wallet"; and its key."""
     for word in _LONG_WORD.finditer(text):
+        if _PRIVATE_KEY.fullmatch(word[0]) and len(set(word[0])) > 20 and not word[0].isalpha():
+            yield Hit(*word.span(), "SECRET", "wallet_key", "private_key", 0.97)
         if not _ADDRESS.fullmatch(value := word[0]) or value.isalpha():
             continue
         is_sure = any(re.fullmatch(form.pattern, value) for form in FORMS[:2]) or stdnum_check("bitcoin")(value)

@@ -1,0 +1,31 @@
+"""Words that belong to a format, without which a mail, a page or a program no longer works."""
+
+import re
+from collections.abc import Iterator
+
+_BOUNDARY = re.compile(r"""(?i);\s{0,20}boundary="?([\w'()+,./:=?-]{8,70})""")
+_DELIMITER = re.compile(r"(?m)^--(\S{8,72})")
+_ENCODING = r"base(?:32|64)|utf-?(?:8|16|32)(?:-?[lb]e)?|(?:cp|windows-)125\d|iso-8859-\d\d?|latin-?1|us-ascii|[78]bit"
+_STANDARDS = r"w3\.org|purl\.org|hl7\.org|apache\.org|opengis\.net|topografix\.com|schemas\.[a-z]{1,30}\.(?:org|com)"
+#: Each has one group, which stays.
+_FIXED = [
+    re.compile(pattern)
+    for pattern in (
+        rf"(?i)(?<![\w.@/-])({_ENCODING}|quoted-printable)(?![\w@-]|\.\w)",
+        rf"""xmlns(?::\w{{1,30}})?=["'](https?://(?:\w{{1,30}}\.)?(?:{_STANDARDS})/[\w./#-]{{0,100}})["']""",
+        r"""[:=(,] ?([bru]["'])""",
+        r"\b(filename\*=)",
+        r"@[\w-]{1,63}(:\d{2,5}/\d\d?)(?![\w/])",
+        r"(?m)^ {0,40}port: (\d{1,5})\r?$",
+    )
+]
+
+
+def fixed_parts(text: str) -> Iterator[tuple[int, int]]:
+    """Yield a mail's boundaries, names of encodings, standard XML namespaces, strings' prefixes and ports."""
+    for pattern in _FIXED:
+        yield from (match.span(1) for match in pattern.finditer(text))
+    declared = list(_BOUNDARY.finditer(text))
+    yield from (match.span(1) for match in declared)
+    boundaries = {match[1] + end for match in declared for end in ("", "--")}
+    yield from (line.span() for line in _DELIMITER.finditer(text) if line[1] in boundaries)
