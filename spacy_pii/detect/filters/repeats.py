@@ -9,6 +9,9 @@ from spacy_pii.findings import Finding, paint
 from spacy_pii.lang.vocabulary import word_sets
 
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")
+# No space shows where these end. Two syllables of Hangul or kana are too often the start of another word.
+_UNSPACED_NAME = re.compile(r"[\u3400-\u9fff]{2,}|[\uac00-\ud7af]{3,}|[\u30a1-\u30fa\u30fc]{3,}")
+_KATAKANA = re.compile(r"[\u30a1-\u30fa\u30fc]{2}")
 _PLURALS = word_sets("names.plural_endings", own=True)
 _OPENS_SENTENCE = re.compile(r"(?:^|[.!?\n])[\s\"'(*-]*\Z")
 
@@ -20,6 +23,25 @@ def add_repeated_names(predictions: list[Finding], evidence: Evidence) -> list[F
         *predictions,
         *repeats(evidence.text, predictions, evidence.is_common, plurals),
         *_logins(evidence.text, predictions, evidence.is_common),
+        *unspaced_repeats(evidence.text, predictions, evidence.is_common),
+    ]
+
+
+def unspaced_repeats(text: str, findings: Sequence[Finding], is_ordinary: Callable[[str], bool]) -> list[Finding]:
+    """Further mentions of the Chinese, Japanese and Korean names, which may touch other words.
+
+    >>> [f.span for f in unspaced_repeats("王小明说，请联系王小明本人", [Finding(0, 3, "PERSON")], lambda word: False)]
+    [(8, 11)]
+    """
+    people = (finding for finding in findings if finding.label == "PERSON")
+    scores = {name: f.score for f in people for name in _UNSPACED_NAME.findall(text, *f.span) if not is_ordinary(name)}
+    if not scores:
+        return []
+    covered = paint(len(text), (finding.span for finding in findings))
+    return [
+        Finding(*name.span(), "PERSON", None, scores[name[0]], "repeat")
+        for name in re.finditer("|".join(sorted(scores, key=len, reverse=True)), text)
+        if not all(covered[slice(*name.span())]) and not any(_KATAKANA.match(text, at - 1) for at in name.span() if at)
     ]
 
 
