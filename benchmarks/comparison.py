@@ -182,6 +182,9 @@ def main() -> None:
         print(json.dumps(measure(system, lang, files[lang], arguments.limit)))
         return
 
+    from spacy_pii.evaluation.audit.presidio import MODELS
+
+    files = {lang: sets for lang, sets in files.items() if lang in MODELS}
     is_trial = bool(arguments.sets or arguments.limit)
     page, store = None if is_trial else PAGE, arguments.results or RESULTS
     results: dict[str, dict[str, Results]] = {lang: {} for lang in files}

@@ -16,6 +16,8 @@ class Presidio:
     """Presidio's analyzer for one language, with its labels in our scheme."""
 
     def __init__(self, lang: str = "en") -> None:
+        if lang not in MODELS:
+            raise SettingError(f"Presidio is set up as a judge only for {', '.join(MODELS)}.")
         if not find_spec("presidio_analyzer"):
             raise SettingError("Presidio is not installed: pip install presidio-analyzer")
         if not find_spec(MODELS[lang]):  # Presidio would download it
