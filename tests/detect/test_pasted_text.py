@@ -76,6 +76,7 @@ def test_a_tag_for_a_bare_sql_number_is_quoted():
         ("Content-Transfer-Encoding: base64", "base64", "USERNAME", []),
         ("96M with CHF.", "with CHF", "MONEY", []),
         ("saved as cp1252.", "cp1252", "ID", []),
+        ("<a><![CDATA[x9z]]></a>", r"CDATA.*</a", "SECRET", ["x9z"]),
         ("{'word': b'hunter2x'}", "b'hunter2x", "SECRET", ["hunter2x"]),
         ("redis://:pw@cache:6379/0", "6379/0", "ID", []),
         ("db:\n  port: 5432\n", "5432", "POSTCODE", []),

@@ -14,6 +14,7 @@ _FIXED = [
         rf"(?i)(?<![\w.@/-])({_ENCODING}|quoted-printable)(?![\w@-]|\.\w)",
         rf"""xmlns(?::\w{{1,30}})?=["'](https?://(?:\w{{1,30}}\.)?(?:{_STANDARDS})/[\w./#-]{{0,100}})["']""",
         r"""[:=(,] ?([bru]["'])""",
+        r"(!\[CDATA\[|\]\]>(?:</[\w:.-]{1,80}>)?)",
         r"\b(filename\*=)",
         r"@[\w-]{1,63}(:\d{2,5}/\d\d?)(?![\w/])",
         r"(?m)^ {0,40}port: (\d{1,5})\r?$",
@@ -22,7 +23,7 @@ _FIXED = [
 
 
 def fixed_parts(text: str) -> Iterator[tuple[int, int]]:
-    """Yield a mail's boundaries, names of encodings, standard XML namespaces, strings' prefixes and ports."""
+    """Yield a mail's boundaries, names of encodings, XML's marks and namespaces, strings' prefixes and ports."""
     for pattern in _FIXED:
         yield from (match.span(1) for match in pattern.finditer(text))
     declared = list(_BOUNDARY.finditer(text))
