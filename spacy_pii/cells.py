@@ -1,4 +1,4 @@
-"""The cells of a record, their columns, and edits to a text. Formats produce cells, and the engine answers with edits."""
+"""Cells, their columns, and edits to a text. Formats produce cells, and the engine answers with edits."""
 
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
@@ -18,7 +18,18 @@ class Edit(NamedTuple):
 
 
 ColumnKind = Literal[
-    "subject", "key", "personal", "position", "code", "category", "measure", "text", "keep", "drop", "undecided"
+    "subject",
+    "key",
+    "personal",
+    "position",
+    "code",
+    "category",
+    "description",
+    "measure",
+    "text",
+    "keep",
+    "drop",
+    "undecided",
 ]
 
 
@@ -36,10 +47,16 @@ class Column(NamedTuple):
 
 
 class Table(NamedTuple):
-    """The columns of a table, by `name_of` their paths. One that `is_planned` comes from a policy, and has no others."""
+    """The columns of a table, by `name_of` their paths. If it `is_planned`, any other stops the run."""
 
     columns: Mapping[str, Column] = {}
     is_planned: bool = False
+    #: For each column whose name is itself personal, that name with a star in its place.
+    shown: Mapping[str, str] = {}
+
+    def is_schema(self, path: FieldPath) -> bool:
+        """Whether a header or a key is the name of a column, and no data."""
+        return name_of(path) in self.columns and name_of(path) not in self.shown
 
     def drops(self, path: FieldPath) -> bool:
         column = self.columns.get(name_of(path))

@@ -71,7 +71,7 @@ class IncompleteFolder:
         self.draft.replace(self._files / name)
         if file.source.path and file.source.path.is_file() and not file.skipped_lines:
             content = self._key.digest("content", file.input_sha256 or "").hex()
-            entry = [content, str(name), file.output_sha256, file.encoding, file.tally.to_json()]
+            entry = [content, str(name), file.output_sha256, file.encoding, file.tally.to_json(), self._decisions(file)]
             try:
                 self._journal.execute("REPLACE INTO finished VALUES (?, ?)", (self._id(file), json.dumps(entry)))
             except sqlite3.Error as error:
@@ -88,6 +88,10 @@ class IncompleteFolder:
 
     def _id(self, file: File) -> bytes:
         return self._key.digest("name", str(file.source.relative))
+
+    def _decisions(self, file: File) -> str:
+        """Repairing one table may change how the keys of another are decided, which must then be written again."""
+        return self._key.digest("columns", ascii(file.table)).hex()
 
     def _resume(self) -> None:
         entries = self._read_journal()
@@ -114,11 +118,11 @@ class IncompleteFolder:
             raise self._refusal("a journal that cannot be read") from None
 
     def _take_over(self, file: File, path: Path, entry: str) -> None:
-        content, name, output_sha256, encoding, tally = json.loads(entry)
+        content, name, output_sha256, encoding, tally, decisions = json.loads(entry)
         input_sha256, output = sha256_of(path), self._files / name
         if self._key.digest("content", input_sha256).hex() != content:
             raise self._refusal(f"an earlier version of {file.source.name}")
-        if output.is_file() and sha256_of(output) == output_sha256:
+        if output.is_file() and sha256_of(output) == output_sha256 and decisions == self._decisions(file):
             file.is_resumed, file.encoding, file.tally = True, encoding, Tally.from_json(tally)
             file.input_sha256, file.output_sha256 = input_sha256, output_sha256
             self.resumed[file.source.relative] = Path(name)

@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 
 from spacy_pii.batch.job import Job
 from spacy_pii.batch.tally import Tally
-from spacy_pii.cells import Cell, Edit, apply_edits, name_of
+from spacy_pii.cells import Cell, Edit, Table, apply_edits, name_of
+from spacy_pii.detect.cells import outside
+from spacy_pii.detect.columns.keys import find_keys
 from spacy_pii.detect.fields.context import BrokenRecord, Context
 from spacy_pii.engine.conversation import Conversation
 from spacy_pii.engine.core import Engine
-from spacy_pii.engine.records import Records
+from spacy_pii.engine.records import Records, UnknownColumn
 from spacy_pii.engine.replacer import DateOrderWarning
 from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding, Part, merge
@@ -32,6 +34,7 @@ class Task(NamedTuple):
     name: str
     units: Sequence[Unit]
     starts_file: bool
+    table: Table
 
 
 class Outcome(NamedTuple):
@@ -84,20 +87,23 @@ class Processor:
         for unit in task.units:
             try:
                 done.outcomes.append(
-                    self._piece(unit, done.tally)
-                    if isinstance(unit, Piece)
-                    else self._record(unit, task.name, done.tally)
+                    self._piece(unit, done.tally) if isinstance(unit, Piece) else self._record(unit, task, done.tally)
                 )
             except BrokenRecord as error:
                 done.outcomes.append(Outcome(fault=str(error)))
                 if not self._job.skips:
                     break
+            except UnknownColumn as error:
+                raise InputError(f"{task.name}: {error}") from None
 
-    def file_name(self, name: str, is_folder: bool, tally: Tally) -> str:
+    def file_name(self, name: str, is_folder: bool, tally: Tally, key_marks: frozenset[str]) -> str:
         """A file's or a folder's new name. Its words are read with and without their underscores and hyphens."""
         stem = name if is_folder or _ENDS_IN_MAIL_DOMAIN.search(name) else _ENDING.sub("", name)
         views = dict.fromkeys([stem, stem.replace("_", " "), re.sub(r"[_.-]", " ", stem)])
-        found = merge(f for view in views for f in self._engine.detect(view, known=self._given.known))
+        found = [f for view in views for f in self._engine.detect(view, known=self._given.known)]
+        keys = merge(Finding(*span, "ID", source="column") for span in find_keys(stem, key_marks))
+        keys = [key for key in keys if self._engine.detector.lets_through(stem, key)]
+        found = merge([*keys, *outside(stem, merge(found), keys)])  # a key becomes what it becomes in its column
         tally.count(Counter(finding.label for finding in found), "(file names)")
         [edits] = self._records.replace_texts([stem], [found], self._given)
         space = " " if " " in stem else "-" if "-" in stem and "_" not in stem else "_"
@@ -123,17 +129,17 @@ class Processor:
         tally.count_known(*self._given.survivors([apply_edits(piece.text, *edits)]))
         return Outcome(edits)
 
-    def _record(self, record: Record, name: str, tally: Tally) -> Outcome:
+    def _record(self, record: Record, task: Task, tally: Tally) -> Outcome:
         if record.fault:
             raise BrokenRecord(record.fault)
-        cells, kept = self._sort(record, name, tally)
-        examined = self._records.examine(record.cells, cells, is_data=record.is_data)
+        cells, kept = self._sort(record, task.name, tally)
+        examined = self._records.examine(record.cells, cells, task.table, is_data=record.is_data)
         hits, context = examined.hits, examined.context
         tally.records += record.is_data
         for cell, findings in hits:
-            tally.count(Counter(finding.label for finding in findings), self._shown(cell, context))
+            tally.count(Counter(finding.label for finding in findings), self._shown(cell, context, task.table))
         if not self._job.replaces:
-            return Outcome(spans=self._spans(hits, context))
+            return Outcome(spans=self._spans(hits, context, task.table))
         edits = self._records.edits(examined)
         if record.is_data:
             texts = (apply_edits(cell.text, edits.get(cell, ())) for cell in [*cells, *kept])
@@ -184,15 +190,15 @@ class Processor:
             f"Not named: {unnamed}."
         )
 
-    def _shown(self, cell: Cell, context: Context) -> str:
+    def _shown(self, cell: Cell, context: Context, table: Table) -> str:
         if cell.kind == "value":
-            return self._records.shown(cell.path, context)
+            return self._records.shown(cell.path, context, table)
         return "(titles)" if cell.kind == "title" else "(headers and keys)"
 
-    def _spans(self, hits: list[tuple[Cell, list[Finding]]], context: Context) -> list[dict[str, Any]]:
+    def _spans(self, hits: list[tuple[Cell, list[Finding]]], context: Context, table: Table) -> list[dict[str, Any]]:
         spans = []
         for cell, findings in hits:
-            place: dict[str, Any] = {"field": self._shown(cell, context)}
+            place: dict[str, Any] = {"field": self._shown(cell, context, table)}
             if index := [key for key in cell.path if isinstance(key, int)]:
                 place["index"] = index
             spans += [place | _span(finding) for finding in findings]

@@ -3,19 +3,23 @@
 import hashlib
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, field
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from spacy_pii.batch.processor import Task
 from spacy_pii.batch.tally import Tally
+from spacy_pii.cells import Cell, Table
 from spacy_pii.errors import InputError
 from spacy_pii.formats.base import Format, Options, Piece, Unit
+from spacy_pii.formats.records import Record
 from spacy_pii.formats.sources import Source
 
 _TASK_BYTES = 20_000
 _TASK_UNITS = 200
+_SAMPLE_BYTES = 2_000_000
 
 
 @dataclass(eq=False)
@@ -33,6 +37,9 @@ class File:
     #: Whether an earlier run has written it.
     is_resumed: bool = False
     skipped_lines: list[tuple[int, int]] = field(default_factory=list)
+    table: Table = field(default_factory=Table)
+    #: The bytes that sampling has taken from a pipe, which cannot be opened again.
+    pipe: "_HashedPipe | None" = None
     tally: Tally = field(default_factory=Tally)
     opened: ExitStack = field(default_factory=ExitStack)
 
@@ -50,19 +57,40 @@ def read_tasks(files: Iterable[File], options: Options, *, skips: bool) -> Itera
     for file in files:
         try:
             for number, (units, size) in enumerate(_batches(file, options)):
-                yield (file, units, size), Task(file.source.name, units, not number)
+                yield (file, units, size), Task(file.source.name, units, not number, file.table)
         except InputError as error:  # raised in its turn, after the faults of the records before it
             file.error = error
-        yield (file, (), 0), Task(file.source.name, (), False)
+        yield (file, (), 0), Task(file.source.name, (), False, Table())
         if file.error and not skips:
             return
+
+
+def sample(file: File, options: Options, records: int) -> Iterator[Sequence[Cell]]:
+    """Yield the cells of a file's first records, and leave it to be read again. A fault is raised only then."""
+    assert file.format
+    with ExitStack() as opened, suppress(InputError):
+        stream: Any = opened.enter_context(file.source.open())
+        if stream.seekable():
+            opened.callback(stream.seek, stream.tell())
+        else:
+            file.opened.enter_context(opened.pop_all())
+            file.pipe = _HashedPipe(stream, taken=bytearray())
+            stream = io.BufferedReader(file.pipe)
+        document, size = file.format(stream, file.source.name, options), 0
+        for unit in islice((u for u in document.read() if isinstance(u, Piece) or u.cells or u.fault), records):
+            if isinstance(unit, Record):
+                yield unit.cells
+            if (size := size + document.size(unit)) > _SAMPLE_BYTES:
+                break
 
 
 def _batches(file: File, options: Options) -> Iterator[tuple[list[Unit], int]]:
     if not file.format or file.is_resumed:
         return
-    stream: Any = file.opened.enter_context(file.source.open())
-    pipe = None if stream.seekable() else _HashedPipe(stream)
+    stream: Any = None if file.pipe else file.opened.enter_context(file.source.open())
+    pipe = file.pipe.again() if file.pipe else None if stream.seekable() else _HashedPipe(stream)
+    dropped = [name for name, column in file.table.columns.items() if column.kind == "drop"]
+    options = replace(options, fields=options.fields.over(dict.fromkeys(dropped, "drop")))
     file.document = document = file.format(io.BufferedReader(pipe) if pipe else stream, file.source.name, options)
     held: list[Unit] = []
     size = 0
@@ -92,16 +120,21 @@ def sha256_of(path: Path) -> str:
 
 
 class _HashedPipe(io.RawIOBase):
-    """A pipe cannot be read twice, so it is hashed on the way."""
+    """A pipe cannot be read twice, so it is hashed on the way. It gives `head` first, and fills `taken`."""
 
-    def __init__(self, stream: BinaryIO) -> None:
-        self._stream, self.digest = stream, hashlib.sha256()
+    def __init__(self, stream: BinaryIO, head: bytes = b"", taken: bytearray | None = None) -> None:
+        self._stream, self._head, self._taken, self.digest = stream, io.BytesIO(head), taken, hashlib.sha256()
+
+    def again(self) -> "_HashedPipe":
+        return _HashedPipe(self._stream, bytes(self._taken or b""))
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._stream.read(len(buffer))
+        data = self._head.read(len(buffer)) or self._stream.read(len(buffer))
+        if self._taken is not None:
+            self._taken += data
         buffer[: len(data)] = data
         self.digest.update(data)
         return len(data)

@@ -1,17 +1,23 @@
 """A run's record for a privacy officer. It holds no value and no file name, since either may be personal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib.metadata import version
+from itertools import islice
 from typing import Any
 
 from spacy_pii.batch.job import Job
 from spacy_pii.batch.reading import File, sha256_of
 from spacy_pii.batch.tally import Tally
+from spacy_pii.cells import Column
 from spacy_pii.detect.ner.exported import BUNDLED
+from spacy_pii.engine.plans import shown_columns
+from spacy_pii.settings.columns import write_column
 
 FORMAT = 1
+_MOST_LISTED = 50
+_ACTIONS = {"text": "read as text", "keep": "kept unread", "drop": "dropped"}
 _LIBRARIES = ("spacy-pii", "onnxruntime", "phonenumbers", "python-stdnum", "schwifty")
 
 
@@ -63,6 +69,25 @@ def summary(total: Tally, *, replaces: bool) -> list[str]:
     return lines
 
 
+def column_summary(tables: Iterable[tuple[str, dict[str, Column]]]) -> Iterator[str]:
+    """Yield what was done to each column of the first tables. The report has all of them."""
+    for table, columns in islice(tables, _MOST_LISTED):
+        names: dict[str, list[str]] = {}
+        for name, column in columns.items():
+            names.setdefault(_action(column), []).append(name if name.isprintable() else ascii(name))
+        yield f"Columns of {table}:"
+        for action, listed in names.items():
+            more = f" and {len(listed) - _MOST_LISTED:,} more" if len(listed) > _MOST_LISTED else ""
+            yield f"  {action}: {', '.join(listed[:_MOST_LISTED])}{more}"
+
+
+def _action(column: Column) -> str:
+    if column.generalise:
+        return f"generalised to {column.generalise}"
+    verb = "kept as" if column.kind in ("code", "category", "description", "measure") else "treated as"
+    return _ACTIONS.get(column.kind) or f"{verb} {write_column(column._replace(detail=None))}"
+
+
 def _policy(job: Job) -> dict[str, Any]:
     policy = job.settings.policy
     return {
@@ -80,7 +105,8 @@ def _file(file: File) -> dict[str, Any]:
         path = None if file.source.fault else file.source.path
         return {"skipped": True, "input_sha256": path and sha256_of(path)}
     details = {name: getattr(file, name) for name in ("encoding", "input_sha256", "output_sha256", "skipped_lines")}
-    return {"skipped": False, "format": file.format.name, **details, **_counts(file.tally)}
+    columns = {name: write_column(column) for name, column in shown_columns(file.table).items()}
+    return {"skipped": False, "format": file.format.name, **details, "columns": columns, **_counts(file.tally)}
 
 
 def _counts(tally: Tally) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,12 +15,15 @@ from spacy_pii.batch.incomplete import IncompleteFolder, job_key
 from spacy_pii.batch.job import Job
 from spacy_pii.batch.naming import NewNames
 from spacy_pii.batch.processor import Done, Outcome, Processor
-from spacy_pii.batch.reading import File, Tag, read_tasks, sha256
+from spacy_pii.batch.reading import File, Tag, read_tasks, sample, sha256
 from spacy_pii.batch.report import report
 from spacy_pii.batch.spans import span_lines
 from spacy_pii.batch.tally import Tally
 from spacy_pii.batch.workers import in_order
+from spacy_pii.cells import Column
+from spacy_pii.detect.fields.context import Context
 from spacy_pii.engine.core import Engine
+from spacy_pii.engine.plans import SAMPLE_RECORDS, Plan, decide, shown_tables, table_name, undecided, write_plan
 from spacy_pii.engine.replacer import DateOrderWarning
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.formats.base import Piece, Unit
@@ -54,7 +57,8 @@ class Run:
         if job.replaces:
             engine.replace("", [], subject=job.subject, tenant=job.tenant)
         self._processor = Processor(engine, job)
-        self._vault = engine.vault
+        self._engine, self._given, self._vault = engine, Context(job.subject, None, job.known), engine.vault
+        self._plan = Plan({})
         self.total = Tally()
         self.skipped = 0
 
@@ -70,12 +74,15 @@ class Run:
         with ExitStack() as stack:
             for file in self.files:
                 stack.callback(file.close)
+            self._decide(is_draft=not self.job.replaces)
             record = stack.enter_context(whole_output(self._report)) if self._report else None
             folder = None
             if self._into_folder and self._output:
                 key = job_key(self.job, self.key, self._vault)
                 folder = stack.enter_context(IncompleteFolder(self._output, key, self.files))
-                names = NewNames(partial(self._processor.file_name, tally=self.total), folder.resumed)
+                names = NewNames(
+                    partial(self._processor.file_name, tally=self.total, key_marks=self._plan.key_marks), folder.resumed
+                )
                 write = partial(self._write_into, folder=folder, names=names, advance=advance)
             else:
                 write = partial(self._write, target=stack.enter_context(whole_output(self._output)))
@@ -98,6 +105,40 @@ class Run:
                 folder.publish()
         for lang, dates in self.total.contradicting.items():
             warnings.warn(DateOrderWarning(dates, lang), stacklevel=2)
+
+    def write_plan(self) -> list[str]:
+        """Write the decisions as a policy, and return a line for each column that is left for the user to decide."""
+        with ExitStack() as stack:
+            for file in self.files:
+                stack.callback(file.close)
+            self._decide(is_draft=True)
+        if not any(table.columns for table in self._plan.tables.values()):
+            raise InputError("The input has no table or JSON that can be read, so there is nothing to plan.")
+        with whole_output(self._output) as target:
+            target.write(write_plan(self._engine, self._plan, self.job.fields, self._given).encode(errors="replace"))
+        columns = undecided(self._engine, self._plan, self._given)
+        return [f"Decide the column {column} of {table}: {reason}." for table, column, reason in columns]
+
+    def tables(self) -> Iterator[tuple[str, dict[str, Column]]]:
+        """Yield each table's name and decisions, as they may be shown."""
+        return shown_tables(self._engine, self._plan, self._given)
+
+    def _decide(self, *, is_draft: bool) -> None:
+        """Sample all tables before any is written, since a key in one may be joined from another."""
+        parts: dict[str, list[File]] = {}
+        for file in self.files:
+            if file.format and Record in file.format.units:
+                parts.setdefault(table_name(file.source.relative), []).append(file)
+        records = {
+            name: chain.from_iterable(
+                map(partial(sample, options=self._options, records=max(10, SAMPLE_RECORDS // len(files))), files)
+            )
+            for name, files in parts.items()
+        }
+        self._plan = decide(self._engine, records, self.job.fields, self._given, is_draft=is_draft)
+        for name, files in parts.items():
+            for file in files:
+                file.table = self._plan.tables[name]
 
     def _outcomes(
         self,

@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 app.command()(files.anonymize)
 app.command()(files.detect)
+app.command()(files.plan)
 app.command()(evaluate.evaluate)
 app.command()(evaluate.convert)
 app.command()(restore.restore)

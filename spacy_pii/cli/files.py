@@ -93,6 +93,29 @@ def detect(settings: Options, paths: Paths = None, output: Output = None) -> Non
     _run("Detecting", settings, paths, output, None, replaces=False)
 
 
+@with_settings(file_options, detection_options)
+def plan(
+    settings: Options,
+    paths: Paths = None,
+    output: Output = None,
+    policy: Annotated[str | None, Option(help="A preset that the plan extends: clinical, logs or prompt.")] = None,
+) -> None:
+    """Write what would be done to each column, as a policy to edit and then give to anonymize."""
+    from spacy_pii.batch.job import Job
+    from spacy_pii.batch.run import Run
+    from spacy_pii.settings import Settings
+    from spacy_pii.settings.policy import PRESETS
+
+    if policy is not None and policy.lower() not in PRESETS:
+        raise SettingError(f"A plan can extend one of {', '.join(PRESETS)}.")
+    if output and output.is_file():
+        raise SettingError(f"{output} exists, and may hold your decisions. Name another file.")
+    options = settings.pop("job")
+    job = Job(Settings(**settings, policy=policy), **options, replaces=False)
+    for line in Run(job, paths or [], output).write_plan():
+        print(line, file=sys.stderr)
+
+
 def _follow(settings: Options, **more: Any) -> None:
     from spacy_pii.batch.following import follow
     from spacy_pii.batch.job import Job
@@ -108,7 +131,7 @@ def _run(
     doing: str, settings: Options, paths: list[Path] | None, output: Path | None, report: Path | None, **more: Any
 ) -> None:
     from spacy_pii.batch.job import Job
-    from spacy_pii.batch.report import summary
+    from spacy_pii.batch.report import column_summary, summary
     from spacy_pii.batch.run import Run
     from spacy_pii.settings import Settings
 
@@ -116,7 +139,8 @@ def _run(
     run = Run(Job(Settings(**settings), **options, **more), paths or [], output, report)
     with progress(doing, run.size) as advance:
         run.execute(advance, lambda message: print(f"Skipped: {message}", file=sys.stderr))
-    print(*summary(run.total, replaces=run.job.replaces), sep="\n", file=sys.stderr)
+    columns = column_summary(run.tables()) if run.job.replaces else ()
+    print(*columns, *summary(run.total, replaces=run.job.replaces), sep="\n", file=sys.stderr)
     if run.skipped:
         print(f"Left out {run.skipped:,} record(s) or file(s).", file=sys.stderr)
         raise Exit(1)

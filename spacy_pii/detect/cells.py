@@ -5,22 +5,35 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from spacy_pii.cells import Cell, FieldPath, keys_of, name_of
+from spacy_pii.cells import Cell, Column, Edit, FieldPath, Table, apply_edits, keys_of, name_of
+from spacy_pii.detect.columns.values import NUMBER, is_code, is_supported_name, key_spans
 from spacy_pii.detect.detector import Detector, Known
 from spacy_pii.detect.fields import headers
 from spacy_pii.detect.fields.context import Context
 from spacy_pii.detect.fields.date_parts import Part
 from spacy_pii.detect.fields.field import Field
+from spacy_pii.detect.fields.pairs import as_keyed
 from spacy_pii.detect.fields.roles import Fields
-from spacy_pii.findings import Finding, is_prediction, merge
+from spacy_pii.findings import Finding, is_listed, is_prediction, merge
+from spacy_pii.labels import CLASSES, ON_REQUEST
+
+#: For a cell that no decision covers.
+TEXT = Column("text")
 
 _CACHED_LENGTH = 200
+#: A longer cell in such a column is read as free text.
+_MOST_WORDS = {"code": 0, "measure": 0, "category": 3, "description": 100}
+_WORD = re.compile(r"[^\W\d_]{4}")
+_PROSE = re.compile(r"@|[^\W\d_]{3} [^\W\d_]{3}")
+_ANGLE = re.compile(r"[-+]?(\d{1,3}[.,]\d+)")
+_ISO_DATE = re.compile(r"[12]\d{3}-[01]\d-[0-3]\d")
+_LONG_NUMBER = re.compile(r"\d{5}")
 _WORD_BEFORE = re.compile(r"([^\W\d_]+)\W{0,3}\Z")
 _INNER = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
 
 
 class CellDetector:
-    """Reads a cell as "header: value", unless its header or its role settles what it is."""
+    """Treats a cell as its column or its role says. Free text is read as "header: value"."""
 
     def __init__(self, detector: Detector, fields: Fields) -> None:
         self._detector, self._fields = detector, fields
@@ -28,39 +41,120 @@ class CellDetector:
         self._cached = lru_cache(maxsize=4096)(lambda field, lang: self._detect(field, lang, {}))
 
     def examine(
-        self, cells: Sequence[Cell], context: Context, keyed: Mapping[Cell, Cell], parts: Mapping[Cell, Part]
+        self, columns: Mapping[Cell, Column], context: Context, record: Sequence[Cell], parts: Mapping[Cell, Part]
     ) -> list[list[Finding]]:
-        """Each cell's findings, as offsets into its text. `keyed` has the cells that are read under another key."""
-        by_role = [self._by_role(cell) for cell in cells]
-        by_key = [
-            None if finding else self._by_key(keyed.get(cell, cell), parts.get(cell))
-            for cell, finding in zip(cells, by_role, strict=True)
-        ]
+        """Return the findings in some of a record's cells, as offsets into their texts."""
+        keyed = as_keyed([cell for cell in record if not cell.column])
+        found: dict[Cell, list[Finding]] = {}
+        for cell, column in columns.items():
+            read = keyed.get(cell, cell)
+            # In {"name": "mrn", "value": 48213}, the name says more than the column does.
+            if read is not cell and (read.kind == "name" or headers.meaning(keys_of(read.path))):
+                column = TEXT
+            if role := self._by_role(cell):
+                is_subject = name_of(cell.path) == self._fields.subject_name
+                found[cell] = [role] if is_subject else self._with_id(cell.text, [role], context)
+            elif (decided := self._by_column(read, column, parts.get(cell), context)) is not None:
+                found[cell] = decided
+        if len(found) == len(columns):
+            return list(found.values())
         # A name in a column of names is known in the rest of its row.
         wider = context.with_known(
-            ("PERSON", cell.text[finding.start_char : finding.end_char])
-            for cell, finding in zip(cells, by_key, strict=True)
-            if finding and finding.label == "PERSON"
+            ("PERSON", cell.text[slice(*f.span)])
+            for cell, findings in found.items()
+            for f in findings
+            if f.label == "PERSON" and f.source == "header"
         )
-        found = []
-        for cell, role, key in zip(cells, by_role, by_key, strict=True):
-            if role and name_of(cell.path) == self._fields.subject_name:
-                found.append([role])
-            elif whole := role or key:
-                found.append(self._with_id(cell.text, [whole], context))
-            else:
-                cell = keyed.get(cell, cell)
-                inside = self._in_name(cell.path, context) if cell.kind == "name" else self._in_value(cell, wider)
-                found.append(self._with_id(cell.text, inside, context))
-        return found
+        for cell in columns.keys() - found.keys():
+            read = keyed.get(cell, cell)
+            inside = self._in_name(read.path, context) if read.kind == "name" else self._in_value(read, wider)
+            found[cell] = self._with_id(cell.text, inside, context)
+        return [found[cell] for cell in columns]
 
-    def shown(self, path: FieldPath, context: Context) -> str:
+    def shown(self, path: FieldPath, context: Context, table: Table) -> str:
         """A field's name for a message or a report, with a star for each key that is itself personal."""
+        keys = keys_of(path)
         return ".".join(
-            "*" if self._with_id(key, self._in_name(path[: i + 1], context), context) else key[:80]
-            for i, key in enumerate(path)
-            if isinstance(key, str)
+            "*" if self._is_personal(keys[: i + 1], context, table) else key[:80] for i, key in enumerate(keys)
         )
+
+    def personal_names(self, paths: Sequence[tuple[str, ...]], table: Table, context: Context) -> dict[str, str]:
+        """Return `Table.shown`. One word, such as `Barthel`, is a person only among others, and beside no subject."""
+        found = {keys: self._in_name(keys, context) for keys in paths if keys}
+        siblings: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
+        for keys in found:
+            siblings.setdefault(keys[:-1], []).append(keys)
+        columns = {}
+        for above, group in siblings.items():
+            decided = [table.columns[name_of(keys)] for keys in group]
+            is_about_one = any(column.kind in ("subject", "key") or column.label == "PERSON" for column in decided)
+            are_people = 2 * sum(bool(found[keys]) for keys in group) >= len(group) and not is_about_one
+            are_people |= bool(above) and headers.lists_people(above[-1])
+            for keys in group:
+                is_one_word = all(is_prediction(f) and keys[-1][slice(*f.span)].isalpha() for f in found[keys])
+                if not found[keys] or (is_one_word and not are_people):
+                    columns[name_of(keys)] = TEXT
+        shown = {name_of(keys): name_of((self.shown(keys, context, Table(columns)),)) for keys in found}
+        return {name: starred for name, starred in shown.items() if "*" in starred}
+
+    def _is_personal(self, keys: tuple[str, ...], context: Context, table: Table) -> bool:
+        found = self._in_name(keys, context, uses_model=not table.is_schema(keys))
+        return bool(self._with_id(keys[-1], found, context) or _LONG_NUMBER.search(keys[-1]))
+
+    def _by_column(self, cell: Cell, column: Column, part: Part | None, context: Context) -> list[Finding] | None:
+        """None for a cell that must be read as free text."""
+        text = cell.text
+        if cell.kind == "name":
+            if column is TEXT:
+                return None
+            return self._with_id(text, self._in_name(cell.path, context, uses_model=False), context)
+        if headers.says_nothing(text):
+            return None if column.kind == "text" else self._find(Field(text, uses_model=False), context)
+        if part or column.kind in ("text", "undecided"):
+            whole = self._by_key(cell, part)
+            return self._with_id(text, [whole], context) if whole else None
+        start, end = headers.core(text)
+        if column.kind in ("key", "subject"):
+            if _PROSE.search(text) and not cell.column:
+                return None
+            keys = (Finding(*span, "ID", column.detail, source="column") for span in key_spans(text[:end]))
+            return [key for key in keys if self._if_wanted(cell, key)]
+        if column.kind == "position":
+            angle = _ANGLE.fullmatch(text, start, len(text.rstrip()))
+            position = angle and Finding(*angle.span(1), "LOCATION", "coordinates", source="column")
+            return ([position] if self._if_wanted(cell, position) else []) if position else None
+        if column.label:
+            return self._in_personal(cell, headers.Meaning(column.label, column.detail), context)
+        return self._in_staying(cell, column, context)
+
+    def _in_personal(self, cell: Cell, meaning: headers.Meaning, context: Context) -> list[Finding] | None:
+        if cell.column or (meaning.label == "DATE" and _ISO_DATE.fullmatch(cell.text)):
+            whole: Finding | None = Finding(*headers.core(cell.text), meaning.label, meaning.kind, source="header")
+        elif meaning.label == "DATE" and (dates := self._find(Field(cell.text, "date", uses_model=False), context)):
+            rest = apply_edits(cell.text, (Edit(*f.span, "") for f in dates))
+            return None if _WORD.search(rest) else [replace(f, kind=f.kind or meaning.kind) for f in dates]
+        else:
+            whole = headers.whole_cell(cell.text, meaning)
+        return whole and (self._with_id(cell.text, [whole], context) if self._if_wanted(cell, whole) else [])
+
+    def _in_staying(self, cell: Cell, column: Column, context: Context) -> list[Finding] | None:
+        """A code, a measure or a category stays, but for a stray address or number, and the name of a person."""
+        text, words = cell.text, len(cell.text.split())
+        is_plain = column.kind == "code" and (words == 1 or cell.column is not None)
+        is_plain = is_plain or bool(NUMBER.fullmatch(text.strip())) or is_code(text.strip())
+        if not is_plain and words > _MOST_WORDS[column.kind]:
+            return None
+        found = self._find(Field(text, uses_model=not is_plain), context)
+        return [f for f in found if self._stands_in_staying(text, f)]
+
+    def _stands_in_staying(self, text: str, finding: Finding) -> bool:
+        if is_listed(finding) or finding.label in ON_REQUEST or finding.label not in CLASSES:
+            return True
+        if is_prediction(finding):
+            return is_supported_name(text, finding, self._detector)
+        if finding.label == "DATE":  # a code such as 2069-3 is none
+            return len(re.findall(r"[^\W_]+", text[slice(*finding.span)])) >= 3
+        return finding.label not in ("AGE", "MONEY", "POSTCODE")
 
     def _by_role(self, cell: Cell) -> Finding | None:
         if cell.kind == "value" and self._fields.is_context(cell.path) and not headers.says_nothing(cell.text):
@@ -74,8 +168,6 @@ class CellDetector:
         return None
 
     def _by_key(self, cell: Cell, part: Part | None) -> Finding | None:
-        if cell.kind == "name" or headers.says_nothing(cell.text):
-            return None
         if part:
             return self._if_wanted(cell, Finding(*headers.core(cell.text), "DATE", part.kind, source="header"))
         return self._by_header(cell, sure=True)
@@ -90,11 +182,11 @@ class CellDetector:
     def _if_wanted(self, cell: Cell, finding: Finding | None) -> Finding | None:
         return finding if finding and self._detector.lets_through(cell.text, finding) else None
 
-    def _in_name(self, path: FieldPath, context: Context) -> list[Finding]:
+    def _in_name(self, path: FieldPath, context: Context, *, uses_model: bool = True) -> list[Finding]:
         text = str(path[-1])
         if self._fields.is_schema(path):
             return []
-        found = self._find(Field.header(keys_of(path)), context)
+        found = self._find(Field.header(keys_of(path))._replace(uses_model=uses_model), context)
         # A patient called Price does not rename the key `price`, and `@timestamp` is no one's handle.
         return (
             [f for f in found if f.source != "known" and f.kind != "handle"] if headers.is_header_word(text) else found
@@ -141,7 +233,7 @@ class CellDetector:
                 continue
             ids.append(Finding(start, end, "ID", source="subject"))
         ids = merge(ids)
-        return sorted([*ids, *_outside(text, found, ids)], key=lambda finding: finding.start_char)
+        return sorted([*ids, *outside(text, found, ids)], key=lambda finding: finding.start_char)
 
 
 def _follows_a_cue(text: str, start: int) -> bool:
@@ -150,7 +242,7 @@ def _follows_a_cue(text: str, start: int) -> bool:
     return bool(word and (word[1].lower() == "id" or (meaning and meaning.label in ("ID", "PERSON"))))
 
 
-def _outside(text: str, found: Sequence[Finding], holes: Sequence[Finding]) -> Iterator[Finding]:
+def outside(text: str, found: Sequence[Finding], holes: Sequence[Finding]) -> Iterator[Finding]:
     """What is left of sorted findings when sorted holes are cut out of them."""
     first = 0
     for finding in found:

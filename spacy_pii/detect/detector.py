@@ -184,7 +184,7 @@ class Detector:
         hits = rules.scan(plain, lang, self.settings.rules) if uses_rules else []
         hits += [*cells_under_headers(plain.text), *names_after_keys(plain.text)] if uses_rules else []
         warn_of_binary_data(plain.text, hits)
-        if self.model is None:
+        if self.model is None or (field and not field.uses_model):
             return [hits] * len(thresholds)
         wanted_hits = [hit for hit in hits if not self._chosen or hit.label in self._chosen] if uses_rules else None
         evidence = Evidence(plain.text, lang, self.model.splitter.is_common, wanted_hits, bool(self._chosen), field)

@@ -1,29 +1,42 @@
 """Find and replace PII in the cells of a record: a row of a table, or a JSON value."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from spacy_pii.cells import Cell, Edit, FieldPath, Table, apply_edits
-from spacy_pii.detect.cells import CellDetector
-from spacy_pii.detect.fields.context import Context, read_context
+from spacy_pii.cells import Cell, Column, Edit, FieldPath, Table, apply_edits, name_of
+from spacy_pii.detect.cells import TEXT, CellDetector
+from spacy_pii.detect.columns.values import NUMBER, key_of
+from spacy_pii.detect.fields.context import BrokenRecord, Context, read_context
 from spacy_pii.detect.fields.date_parts import Part, read_parts
-from spacy_pii.detect.fields.pairs import as_keyed
+from spacy_pii.detect.fields.headers import core, says_nothing
 from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.detect.fields.serials import read_serial
 from spacy_pii.engine.core import Engine
+from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding
+from spacy_pii.policy.generalising import generalise
 from spacy_pii.text.codings import may_continue
+from spacy_pii.text.dates import DateOrder, ambiguous_dates, shown_orders
+
+TO_PLAN = "Write a plan with `spacy-pii plan`, decide the column there, and give the plan as the policy."
+#: A cell of so many words contradicts the sample of such a column.
+_TOO_MANY_WORDS = {"code": 5, "measure": 5, "category": 10}
+
+
+class UnknownColumn(InputError):
+    """A column that the plan does not have."""
 
 
 class Examined(NamedTuple):
     """The cells that were examined, those with findings, and what the record says about itself."""
 
-    cells: list[Cell]
+    cells: dict[Cell, Column]
     hits: list[tuple[Cell, list[Finding]]]
     context: Context
     date_parts: dict[Cell, Part]
+    generalised: dict[Cell, list[Edit]]
 
 
 class Records:
@@ -36,35 +49,116 @@ class Records:
     def anonymize(self, record: Sequence[Cell], table: Table, *, is_data: bool = True) -> dict[Cell, list[Edit]]:
         """Return the edits to the cells of a record that change."""
         chosen = [cell for cell in record if self._fields.role(cell.path) not in ("keep", "drop")]
-        return self.edits(self.examine(record, chosen, is_data=is_data))
+        return self.edits(self.examine(record, chosen, table, is_data=is_data))
 
-    def examine(self, record: Sequence[Cell], chosen: list[Cell], *, is_data: bool = True) -> Examined:
+    def examine(self, record: Sequence[Cell], chosen: list[Cell], table: Table, *, is_data: bool = True) -> Examined:
         """Find the PII in the `chosen` cells of a record. A header row is not `is_data`, and needs no subject."""
-        context = read_context(record, self._fields, self._given, is_data=is_data)
-        parts = read_parts(chosen)
-        found = self._detector.examine(chosen, context, as_keyed(record), parts)
-        hits = [(cell, findings) for cell, findings in zip(chosen, found, strict=True) if findings]
-        return Examined(chosen, hits, context, parts)
+        context = sought = read_context(record, self._fields, self._given, is_data=is_data)
+        columns = {cell: self._column(cell, table, context) for cell in chosen}
+        values = {cell: column for cell, column in columns.items() if cell.kind == "value"}
+        ids = (cell.text for cell, column in values.items() if column.kind == "subject")
+        subjects = {key_of(text[slice(*core(text))]) for text in ids if not says_nothing(text)}
+        if context.subject is None and len(subjects) == 1:
+            context = Context(subjects.pop(), context.lang, context.known, None, context)
+            sought = replace(context, subject_id=context.subject)
+        for cell, column in values.items():
+            if not cell.column and (fault := self._contradiction(cell.text, column, table)):
+                raise BrokenRecord(f"the column {self.shown(cell.path, sought, table)} {fault}. {TO_PLAN[:-1]}")
+        generalised = {c: self._generalised(c, column, table) for c, column in values.items() if column.generalise}
+        columns = {
+            c: column for c, column in columns.items() if column.kind not in ("keep", "drop") and c not in generalised
+        }
+        parts = read_parts(cell for cell in columns if not cell.column)
+        found = self._detector.examine(columns, sought, record, parts)
+        hits = [(cell, findings) for cell, findings in zip(columns, found, strict=True) if findings]
+        return Examined(columns, hits, context, parts, generalised)
 
-    def shown(self, path: FieldPath, context: Context) -> str:
+    def shown(self, path: FieldPath, context: Context, table: Table) -> str:
         """Return a field's name for a message or a report, with a star for each key that is itself personal."""
-        return self._detector.shown(path, context)
+        return self._detector.shown(path, context, table)
 
     def edits(self, record: Examined) -> dict[Cell, list[Edit]]:
-        """Return the edits to each cell's text. A serial number, or a part of a date, is replaced as its date."""
-        hits, parts, context = record.hits, record.date_parts, record.context
+        """Return the edits to each cell's text. Dates in another order than the rest are replaced by themselves."""
+        groups: dict[DateOrder | None, list[tuple[Cell, list[Finding]]]] = {}
+        orders = [self._order(cell.text, record.cells[cell]) for cell, _ in record.hits]
+        usual = next(filter(None, orders), None)
+        for hit, order in zip(record.hits, orders, strict=True):
+            groups.setdefault(order or usual, []).append(hit)
+        edits = dict(record.generalised)
+        for order, hits in groups.items():
+            edits |= self._replace(hits, record, order)
+        return _keep_names_apart(record.cells, edits)
+
+    def _column(self, cell: Cell, table: Table, context: Context) -> Column:
+        if cell.column or cell.kind == "title":
+            return cell.column or TEXT
+        name = name_of(cell.path)
+        if column := table.columns.get(name):
+            return TEXT if cell.kind == "name" and not table.is_schema(cell.path) else column
+        if not table.is_planned:
+            return TEXT
+        shown = self.shown(cell.path, context, table)
+        starred = name_of((shown,))
+        if cell.kind == "name" and any(f"{known}.".startswith((f"{name}.", f"{starred}.")) for known in table.columns):
+            return TEXT
+        if starred not in table.columns:
+            raise UnknownColumn(f"The plan does not know the column {shown}. Add it to the plan.")
+        return table.columns[starred]
+
+    def _day_first(self, text: str, column: Column) -> bool | None:
+        if column.day_first is None and column.label == "DATE" and not self._fields.lang:
+            return text.count(".") >= 2 or self._engine.languages.choose("", self._given.lang).read.day_first
+        return column.day_first
+
+    def _order(self, text: str, column: Column) -> DateOrder | None:
+        """The order in which to read a cell's dates, if it matters and is not left to the record."""
+        if not (column.label == "DATE" or column.day_first is not None):
+            return None
+        shown = shown_orders([text])
+        if not (shown or ambiguous_dates([text])):
+            return None
+        day_first = shown.pop() if len(shown) == 1 else self._day_first(text, column)
+        return None if day_first is None else DateOrder(day_first or not column.label or "/" in text, day_first)
+
+    def _contradiction(self, text: str, column: Column, table: Table) -> str | None:
+        if column.label == "DATE" and not column.generalise and (shown := shown_orders([text])):
+            day_first = self._day_first(text, column)
+            if day_first is not None and shown != {day_first}:
+                return f"has the {'day' if day_first else 'month'} first, and this date does not"
+        if (
+            column.kind in _TOO_MANY_WORDS
+            and not table.is_planned
+            and len(text.split()) >= _TOO_MANY_WORDS[column.kind]
+        ):
+            return None if NUMBER.fullmatch(text.strip()) else f"was taken for a {column.kind}, and has free text here"
+        return None
+
+    def _generalised(self, cell: Cell, column: Column, table: Table) -> list[Edit]:
+        if says_nothing(cell.text):
+            return []
+        settings = self._engine.settings
+        new = generalise(cell.text.strip(), column, settings.policy, settings.default_lang)
+        if new is None:
+            shown = self.shown(cell.path, self._given, table)
+            raise BrokenRecord(f"the column {shown} has a value that `{column.generalise}` cannot generalise")
+        return [Edit(0, len(cell.text), new)]
+
+    def _replace(
+        self, hits: list[tuple[Cell, list[Finding]]], record: Examined, order: DateOrder | None
+    ) -> dict[Cell, list[Edit]]:
+        """A serial number, or a part of a date, is replaced as its date."""
         texts, found, days = [cell.text for cell, _ in hits], [findings for _, findings in hits], {}
         for i, (cell, [first, *others]) in enumerate(hits):
             if first.label != "DATE" or others:
                 continue
-            form = parts.get(cell) or read_serial(cell.text[first.start_char : first.end_char])
+            form = record.date_parts.get(cell) or read_serial(cell.text[first.start_char : first.end_char])
             if form and form.day:
                 days[i], texts[i] = (first, form), str(form.day)
                 found[i] = [replace(first, start_char=0, end_char=len(texts[i]))]
-        edits = self.replace_texts(texts, found, context)
+        edits = self.replace_texts(texts, found, record.context, order=order)
         for i, (first, form) in days.items():
             edits[i] = [Edit(first.start_char, first.end_char, form.moved_to(edits[i][0].new))]
-        return _keep_names_apart(record.cells, {cell: inside for (cell, _), inside in zip(hits, edits, strict=True)})
+        return {cell: inside for (cell, _), inside in zip(hits, edits, strict=True)}
 
     def replace_texts(
         self,
@@ -74,6 +168,7 @@ class Records:
         earlier: Any = None,
         *,
         is_running_text: bool = False,
+        order: DateOrder | None = None,
     ) -> list[list[Edit]]:
         """Replace the findings of several texts as one document's, so that two names in a row never merge."""
         if not any(found) and earlier is None:
@@ -93,6 +188,7 @@ class Records:
             tenant=self._tenant,
             known=context.known,
             earlier=earlier,
+            order=order,
         )
         edits: list[list[Edit]] = [[] for _ in texts]
         index = 0
@@ -103,7 +199,7 @@ class Records:
         return edits
 
 
-def _keep_names_apart(cells: list[Cell], edits: dict[Cell, list[Edit]]) -> dict[Cell, list[Edit]]:
+def _keep_names_apart(cells: Iterable[Cell], edits: dict[Cell, list[Edit]]) -> dict[Cell, list[Edit]]:
     """Number the keys of an object that a mask would make equal, since a reader would keep only one of them."""
     renamed = [cell for cell in edits if cell.kind == "name"]
     if not renamed:

@@ -19,7 +19,7 @@ from spacy_pii.settings import Settings
 from spacy_pii.settings.rule import Rule
 from spacy_pii.surrogates import Assignment, Context, Standing, make_surrogates
 from spacy_pii.surrogates.providers import check_provider
-from spacy_pii.text.dates import date_order
+from spacy_pii.text.dates import DateOrder, date_order
 from spacy_pii.text.decoded import Decoded, decode
 from spacy_pii.text.escapes import plain
 from spacy_pii.text.syntax import fit_syntax
@@ -50,6 +50,7 @@ class Replacer:
         tenant: str | int | None,
         known: Mapping[str, Sequence[str]],
         earlier: Any = None,
+        order: DateOrder | None = None,
     ) -> Result:
         """Replace merged findings. `earlier` holds results, or is the `Conversation` of a text that comes in parts."""
         subject, tenant = checked_id(subject, "subject"), checked_id(tenant, "tenant")
@@ -61,7 +62,7 @@ class Replacer:
         repeated, echoes = past.find_earlier_surrogates(text, findings, known)
         dates = (plain(text[f.start_char : f.end_char]) for f in findings if f.label == "DATE")
         context = replace(
-            self._context(languages, subject, tenant, known), date_order=date_order(dates, languages.read)
+            self._context(languages, subject, tenant, known), date_order=order or date_order(dates, languages.read)
         )
         if self._chooser.uses_tags:
             past.tags.reserve(text)
@@ -86,7 +87,7 @@ class Replacer:
                 result = encoded(result, layer)
             if stored is not None:
                 stored.record((), entries_of(result, kept=False))
-        if contradicting:
+        if contradicting and not order:
             warnings.warn(DateOrderWarning(contradicting, str(languages.read)), stacklevel=4)
         return result
 

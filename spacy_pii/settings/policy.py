@@ -11,8 +11,10 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from spacy_pii.cells import Column, name_of
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.keys import Key
+from spacy_pii.settings.columns import read_column
 
 FORMAT = 1
 PRESETS = ("clinical", "logs", "prompt")
@@ -36,6 +38,8 @@ class Policy:
     key_fingerprint: str | None = None
     #: Each column's role. Only the code that reads tables gives these a meaning.
     fields: dict[str, str] = field(default_factory=dict)
+    #: A plan: the decision for each column of each table.
+    tables: dict[str, dict[str, Column]] = field(default_factory=dict)
     #: Where it came from, for a run's report: the name of a preset, or a file.
     preset: str | None = None
     path: Path | None = None
@@ -127,4 +131,17 @@ def _parse(data: Mapping[str, Any], source: str) -> Policy:
         date_shift=base.date_shift if shift is None else tuple(shift),
         key_fingerprint=fingerprint and fingerprint.lower(),
         fields=base.fields | dict(entry("fields", Mapping, "a table of columns and their roles", str) or {}),
+        tables={
+            name_of((name,)): _columns(columns, f"{source}: tables.{name}")
+            for name, columns in (entry("tables", Mapping, "a table for each file", dict) or {}).items()
+        },
     )
+
+
+def _columns(entries: Mapping[str, Any], where: str) -> dict[str, Column]:
+    if not all(isinstance(text, str) for text in entries.values()):
+        raise SettingError(f"{where} must give a string for each column. Put a name with a dot in quotes.")
+    columns = {name_of((name,)): read_column(text, f"{where}.{name}") for name, text in entries.items()}
+    if len(columns) < len(entries) or sum(column.kind == "subject" for column in columns.values()) > 1:
+        raise SettingError(f"{where} names a column twice, or has more than one subject.")
+    return columns

@@ -65,6 +65,18 @@ def date_order(values: Iterable[str], lang: Lang) -> DateOrder:
     return DateOrder(dotted != {False}, True in shown if len(shown) == 1 else lang.day_first)
 
 
+def shown_orders(values: Iterable[str]) -> set[bool]:
+    """Return whether the day is first, for each date that fits only one order."""
+    pairs = ((int(match[1]), int(match[3])) for value in values for match in _TWO_SMALL_NUMBERS.finditer(value))
+    return {first > 12 for first, second in pairs if 0 < min(first, second) <= 12 < max(first, second) <= 31}
+
+
+def ambiguous_dates(values: Iterable[str]) -> list[str]:
+    """Return the dates that are another day in the other order."""
+    matches = (match for value in values for match in _TWO_SMALL_NUMBERS.finditer(value))
+    return [m[0] for m in matches if 0 < min(int(m[1]), int(m[3])) < max(int(m[1]), int(m[3])) <= 12]
+
+
 @dataclass(slots=True)
 class Token:
     """A number or a word. Its `sort` is Y (year), n (one or two digits), M (month), W (weekday), = (stays) or ?."""

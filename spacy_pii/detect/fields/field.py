@@ -15,7 +15,7 @@ class Field(NamedTuple):
     is_header: bool = False
     #: Whether the key above names personal data, or lists people.
     is_personal: bool = False
-    is_category: bool = False
+    uses_model: bool = True
 
     @classmethod
     def header(cls, keys: tuple[str, ...]) -> Self:
@@ -24,5 +24,4 @@ class Field(NamedTuple):
 
     @classmethod
     def value(cls, keys: tuple[str, ...], text: str) -> Self:
-        is_category = bool(keys) and headers.is_category(keys[-1])
-        return cls(text, headers.cue(keys), is_personal=bool(headers.meaning(keys)), is_category=is_category)
+        return cls(text, headers.cue(keys), is_personal=bool(headers.meaning(keys)))

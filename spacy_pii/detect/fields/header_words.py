@@ -28,6 +28,11 @@ class HeaderWords:
         self.number, self.birth = names("cues.number"), names("cues.topics.birth")
         self.categories = names("headers.categories")
         self.age, self.not_age = names("headers.age"), names("headers.not_age") | self.categories
+        self.keys, self.subjects = names("headers.keys"), names("headers.subjects")
+        self.references, self.positions = names("headers.references"), names("headers.positions")
+        self.codes, self.code_endings = names("headers.codes"), names("headers.code_endings")
+        self.measures, self.descriptions = names("headers.measures"), names("headers.descriptions")
+        self.free_text = names("headers.free_text")
         self.date_units = {
             word: unit for unit, key in enumerate(("year", "month", "day")) for word in names(f"headers.{key}")
         }

@@ -15,6 +15,7 @@ _MAX_HEADER = 80
 _MARKUP = r"(?:</?\w+>|&nbsp;|\x1b\[[\d;]*m|\*\*|[`\s])"
 _IN_MARKUP = re.compile(rf"{_MARKUP}++(.+?){_MARKUP}++")
 _NOT_IN_A_NAME = re.compile(r"[\d_/\\]|\w\w\.\w\w")
+_ANY = re.compile(r"(?s:.+)")
 _MAX_VALUE = 200
 _ALSO_NAMES = ("Na", "Nan", "Nil", "Null", "Nee", "Geen")
 
@@ -60,7 +61,6 @@ _SHAPES = {
         "MONEY": r"\d[\d\s.,']*",
         "DATE": r"(?=.*\d)(?!\d\d?:\d\d)[\w\s.,/-]{4,30}",
         "USERNAME": r"[^\s@]+",
-        "SECRET": r"(?s:.+)",
     }.items()
 }
 
@@ -83,8 +83,8 @@ def meaning(keys: tuple[str, ...]) -> Meaning | None:
     >>> meaning(("billingFirstName",)).label, meaning(("Kundennr.",)).label, meaning(("product", "name"))
     ('PERSON', 'ID', None)
     """
-    own = _words(cue(keys))
-    above = _words(keys[-2]) if len(keys) > 1 else []
+    own = words_of(cue(keys))
+    above = words_of(keys[-2]) if len(keys) > 1 else []
     found = _meaning(own)
     if not above or (found and found.sure):
         return found
@@ -96,7 +96,7 @@ def meaning(keys: tuple[str, ...]) -> Meaning | None:
 
 def familiarity(header: str) -> int:
     """1 for a text that is a column's name which we know, else 0."""
-    words = _words(header)
+    words = words_of(header)
     if len(header) > 40 or not words:
         return 0
     found = meaning((header,))
@@ -110,15 +110,10 @@ def is_header_word(text: str) -> bool:
     return len(text) <= _MAX_HEADER and "".join(split(text)) in header_words().listed
 
 
-def is_category(header: str) -> bool:
-    """Whether a header, such as `order_status`, is that of a category or a measure."""
-    return not header_words().categories.isdisjoint(_words(header)[-1:])
-
-
 def lists_people(key: str) -> bool:
     """Whether the keys under a key, such as `users`, may be people."""
     return any(
-        word.endswith("s") and word[:-1] in header_words().people | {"user", "account"} for word in _words(key)[-1:]
+        word.endswith("s") and word[:-1] in header_words().people | {"user", "account"} for word in words_of(key)[-1:]
     )
 
 
@@ -142,7 +137,7 @@ def whole_cell(text: str, header: Meaning) -> Finding | None:
     if header.label != "SECRET" and end - start <= _MAX_VALUE and (inner := _IN_MARKUP.fullmatch(text, start, end)):
         start, end = inner.span(1)
     value = text[start:end]
-    if len(value) > _MAX_VALUE or says_nothing(value) or not _SHAPES[header.label].fullmatch(value):
+    if len(value) > _MAX_VALUE or says_nothing(value) or not _SHAPES.get(header.label, _ANY).fullmatch(value):
         return None
     is_unlike_a_name = value.islower() or len(value.split()) < header.least_words or _NOT_IN_A_NAME.search(value)
     if header.label == "PERSON" and not header.sure and is_unlike_a_name:
@@ -150,8 +145,8 @@ def whole_cell(text: str, header: Meaning) -> Finding | None:
     return Finding(start, end, header.label, header.kind, source="header")
 
 
-def _words(header: str) -> list[str]:
-    """Without numbers and remarks: "Phone 2 (home)" is a phone."""
+def words_of(header: str) -> list[str]:
+    """A header's words, without numbers and remarks: "Phone 2 (home)" is a phone."""
     return split(re.sub(r"\(.*?\)|\[.*?\]|\d+", " ", header[-_MAX_HEADER:]))
 
 

@@ -14,7 +14,7 @@ from spacy_pii.lang import DEFAULT_LANG
 from spacy_pii.lang.names import lexicon
 from spacy_pii.text.words import split
 
-_QUANTITY = re.compile(r"\s*-?(?:\d{1,4}(?:[.,]\d+)?|\d+[.,]\d{1,2})\s*")
+_QUANTITY = re.compile(r"\s*-?(?:\d{1,4}(?:[.,]\d+)?|\d+[.,]\d{1,2}|\d+\.\d{5,})\s*")
 _MACHINE_NAME = re.compile(r"[$@_]*[a-z][A-Za-z\d_.-]*")
 _LONG_NUMBER = re.compile(r"(?:\d\D{0,3}){5}")
 
@@ -25,7 +25,7 @@ def drop_unsupported_in_cells(predictions: list[Finding], evidence: Evidence) ->
         return predictions
     if field.is_header:
         return [p for p in predictions if keep_prediction_in_header(evidence.text[slice(*p.span)], p.label, field)]
-    return [prediction for prediction in predictions if keep_prediction_in_value(prediction.label, field)]
+    return predictions if keep_predictions_in_value(field) else []
 
 
 def keep_prediction_in_header(predicted: str, label: str, field: Field) -> bool:
@@ -49,11 +49,8 @@ def keep_prediction_in_header(predicted: str, label: str, field: Field) -> bool:
     return not is_code and not is_machine_name
 
 
-def keep_prediction_in_value(label: str, field: Field) -> bool:
-    """Return whether to keep a model prediction inside a cell's value."""
+def keep_predictions_in_value(field: Field) -> bool:
+    """Return whether to keep the model's predictions inside a cell's value."""
     if headers.says_nothing(field.text):
         return False
-    if field.is_personal:
-        return True
-    is_category = field.is_category and len(field.text.split()) == 1
-    return not _QUANTITY.fullmatch(field.text) and (label == "PERSON" or not is_category)
+    return field.is_personal or not _QUANTITY.fullmatch(field.text)

@@ -1,0 +1,1 @@
+"""Decide once for each column or JSON path, from its header and a sample of its values."""
