@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from spacy_pii.cells import Cell, Column, Edit, FieldPath, Table, apply_edits, keys_of, name_of
+from spacy_pii.detect.columns.headings import read_heading
 from spacy_pii.detect.columns.values import NUMBER, is_code, is_supported_name, key_spans
 from spacy_pii.detect.detector import Detector, Known
 from spacy_pii.detect.fields import headers
@@ -27,6 +28,8 @@ _WORD = re.compile(r"[^\W\d_]{4}")
 _PROSE = re.compile(r"@|[^\W\d_]{3} [^\W\d_]{3}")
 _ANGLE = re.compile(r"[-+]?(\d{1,3}[.,]\d+)")
 _ISO_DATE = re.compile(r"[12]\d{3}-[01]\d-[0-3]\d")
+#: A number that is joined to letters, as in NDA020800, from the character before it.
+_IN_CODE = re.compile(r"\W?[^\W\d_]+\d")
 _LONG_NUMBER = re.compile(r"\d{5}")
 _WORD_BEFORE = re.compile(r"([^\W\d_]+)\W{0,3}\Z")
 _INNER = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
@@ -51,6 +54,8 @@ class CellDetector:
             # In {"name": "mrn", "value": 48213}, the name says more than the column does.
             if read is not cell and (read.kind == "name" or headers.meaning(keys_of(read.path))):
                 column = TEXT
+            elif read is not cell and column.kind == "text" and read_heading("", keys_of(read.path)).is_category:
+                column = Column("category")
             if role := self._by_role(cell):
                 is_subject = name_of(cell.path) == self._fields.subject_name
                 found[cell] = [role] if is_subject else self._with_id(cell.text, [role], context)
@@ -135,7 +140,9 @@ class CellDetector:
             return None if _WORD.search(rest) else [replace(f, kind=f.kind or meaning.kind) for f in dates]
         else:
             whole = headers.whole_cell(cell.text, meaning)
-        return whole and (self._with_id(cell.text, [whole], context) if self._if_wanted(cell, whole) else [])
+        if whole is None:
+            return None
+        return self._with_id(cell.text, [whole], context) if self._if_wanted(cell, whole) else []
 
     def _in_staying(self, cell: Cell, column: Column, context: Context) -> list[Finding] | None:
         """A code, a measure or a category stays, but for a stray address or number, and the name of a person."""
@@ -145,13 +152,15 @@ class CellDetector:
         if not is_plain and words > _MOST_WORDS[column.kind]:
             return None
         found = self._find(Field(text, uses_model=not is_plain), context)
-        return [f for f in found if self._stands_in_staying(text, f)]
+        return [f for f in found if self._stands_in_staying(text, f, column)]
 
-    def _stands_in_staying(self, text: str, finding: Finding) -> bool:
+    def _stands_in_staying(self, text: str, finding: Finding, column: Column) -> bool:
         if is_listed(finding) or finding.label in ON_REQUEST or finding.label not in CLASSES:
             return True
         if is_prediction(finding):
             return is_supported_name(text, finding, self._detector)
+        if finding.source in ("rule:record", "rule:phone") and column.kind in ("code", "description"):
+            return not _IN_CODE.match(text, max(0, finding.start_char - 1))
         if finding.label == "DATE":  # a code such as 2069-3 is none
             return len(re.findall(r"[^\W_]+", text[slice(*finding.span)])) >= 3
         return finding.label not in ("AGE", "MONEY", "POSTCODE")

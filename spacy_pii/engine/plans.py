@@ -68,8 +68,8 @@ def decide(
         shown = detector.personal_names([sample.keys for sample in columns.values()], table, given)
         tables[name] = table._replace(shown=shown)
     plan = Plan(tables, key_marks(decided))
-    for table, column, reason in () if is_draft else undecided(engine, plan, given):
-        raise InputError(f"The column {column} of {table} cannot be decided: {reason}. {TO_PLAN}")
+    for name, column, reason in () if is_draft else undecided(engine, plan, given):
+        raise InputError(f"The column {column} of {name} cannot be decided: {reason}. {TO_PLAN}")
     return plan
 
 

@@ -23,6 +23,7 @@ _HEADER_WITHIN = 30
 _SEP_LINE = re.compile(r"sep=([^\w\"\r\n])\s*", re.IGNORECASE)
 _QUOTED_BODY = re.compile(r'(?>(?:[^"]++|"")*)')
 _DATA = re.compile(r"[\W\d_]*\d[\W\d_]*|\S+@\S+")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _CUT_SHORT = "a quote is opened and never closed"
 
 
@@ -236,7 +237,31 @@ def _find_header(rows: list[_Row], familiarity: Callable[[str], int]) -> _Row | 
             points = 0
         ranks.append((points, is_wide and len(row.cells) == width))
         past_full_row |= len(row.cells) == width and len(filled) >= min(used, width)
-    return rows[ranks.index(max(ranks))] if rows else None
+    if not rows:
+        return None
+    at = ranks.index(max(ranks))
+    return None if _is_data(rows[at], rows[at + 1 :], familiarity) else rows[at]
+
+
+def _is_data(row: _Row, below: list[_Row], familiarity: Callable[[str], int]) -> bool:
+    """Whether a row names no column that we know, and has numbers, dates or values like those below it."""
+    if any(familiarity(text) > 1 for text in row.filled):
+        return False
+    alike = named = 0
+    for column, (_, _, text) in enumerate(row.cells):
+        others = [other.cells[column][2].strip() for other in below if column < len(other.cells)]
+        if (text := text.strip()) and any(others):
+            forms, is_number = set(map(_form, filter(None, others))), bool(_DATA.fullmatch(text))
+            is_like = _form(text) in forms if is_number or re.search(r"\d{3}", text) else others.count(text) > 1
+            alike += is_like and not _YEAR.fullmatch(text)
+            is_familiar = familiarity(text) or headers.is_header_word(text)
+            named += not is_like and (is_familiar or (not is_number and all(map(_DATA.fullmatch, forms))))
+    is_counting = row.filled[-2:] == [str(len(row.filled) - 2), str(len(row.filled) - 1)]  # as pandas names columns
+    return alike > 0 and not named and not is_counting
+
+
+def _form(text: str) -> str:
+    return "a@a" if "@" in text else re.sub(r"(?i)[\da-f]*\d[\da-f]*", "0", text.lstrip("-"))
 
 
 def _header_at(rows: list[_Row], line: int, name: str) -> _Row | None:

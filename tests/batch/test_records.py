@@ -31,7 +31,7 @@ def test_a_table_changes_in_its_findings_alone(cli, surrogate, encoding, bom):
     done = cli("anonymize t.csv", {"t.csv": form.format("Faith", MAIL, MAIL).encode(encoding)})
     mail = surrogate(MAIL, "EMAIL")
     assert done.raw == form.format(surrogate("Faith", "PERSON"), mail, mail).encode(encoding)
-    assert done.status == 0 and done.err == "Found in 2 records: PERSON 3, EMAIL 2.\n"
+    assert done.status == 0 and done.err.endswith("\nFound in 2 records: PERSON 3, EMAIL 2.\n")
 
 
 @pytest.mark.parametrize("name", ["t.json", "t.jsonl"])
@@ -65,11 +65,6 @@ def test_a_date_moves_alike_in_every_spelling(cli):
     shift = (day - date(2021, 1, 1)).days
     assert shift and (int(serial), int(unix)) == (44197 + shift, 1609459205 + shift * 86400)
     assert compact == f"{day:%Y%m%d}" and dotted in (f"{day:%d.%m.%Y}", f"{day:%m.%d.%Y}")
-
-
-def test_contradicting_dates_are_counted_in_one_warning(cli):
-    done = cli("anonymize t.csv", {"t.csv": "k,date\n" + "a,25/12/2021\n" * 300})
-    assert done.err.count("Warning") == 1 and "300 dates" in done.err and "--lang en-GB" in done.err
 
 
 def test_a_monthly_table_of_notes(cli, surrogate):

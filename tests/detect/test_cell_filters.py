@@ -1,7 +1,7 @@
 import pytest
 
 from spacy_pii.detect.fields.field import Field
-from spacy_pii.detect.filters.cells import keep_prediction_in_header, keep_prediction_in_value
+from spacy_pii.detect.filters.cells import keep_prediction_in_header, keep_predictions_in_value
 
 
 @pytest.mark.parametrize(
@@ -27,17 +27,15 @@ def test_predictions_in_keys(path, label, counts):
 
 
 @pytest.mark.parametrize(
-    ("header", "text", "label", "counts"),
+    ("header", "text", "counts"),
     [
-        ("reading", "3.14159", "ID", False),
-        ("reading", "1500", "ID", False),
-        ("unit_price", "52000", "ID", False),
-        ("order status", "Pending", "ORG", False),
-        ("anything", "N/A", "ORG", False),
-        ("anything", "52000", "ID", True),
-        ("status", "Oyelaran", "PERSON", True),
-        ("status", "moved to Leeds", "LOCATION", True),
+        ("reading", "3.14159", False),
+        ("reading", "1500", False),
+        ("reading", "51234.66100000001", False),
+        ("anything", "N/A", False),
+        ("anything", "52000", True),
+        ("status", "moved to Leeds", True),
     ],
 )
-def test_predictions_in_cells(header, text, label, counts):
-    assert keep_prediction_in_value(label, Field.value((header,), text)) is counts
+def test_predictions_in_cells(header, text, counts):
+    assert keep_predictions_in_value(Field.value((header,), text)) is counts

@@ -1,6 +1,7 @@
 """What a header says about a column that holds no personal value by itself: a key, a code, a category or a measure."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from spacy_pii.detect.fields import headers
@@ -34,6 +35,7 @@ class Heading(NamedTuple):
     is_free_text: bool
 
 
+@lru_cache(maxsize=4096)
 def read_heading(table: str, keys: tuple[str, ...]) -> Heading:
     """Read the last of some keys.
 
