@@ -92,20 +92,17 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     return "".join([*pieces, text[position:]])
 
 
+@lru_cache(maxsize=4096)
 def keys_of(path: FieldPath) -> tuple[str, ...]:
     """A path without its array positions."""
     return tuple([key for key in path if isinstance(key, str)])
 
 
+@lru_cache(maxsize=4096)
 def name_of(path: FieldPath) -> str:
     """The form in which names are compared.
 
     >>> name_of(("Patient ", "phones", 0))
     'patient.phones'
     """
-    return _name(keys_of(path))
-
-
-@lru_cache(maxsize=4096)
-def _name(keys: tuple[str, ...]) -> str:
-    return ".".join(" ".join(normalize("NFKC", key).casefold().split()) for key in keys)
+    return ".".join(" ".join(normalize("NFKC", key).casefold().split()) for key in keys_of(path))

@@ -33,9 +33,10 @@ class Tally:
         return cls(data["records"], labels, fields, data["known"], data["surviving"], contradicting, set(data["seen"]))
 
     def count(self, labels: Counter[str], name: str | None = None) -> None:
-        self.labels += labels
-        if name is not None and labels:
-            self._field(name).update(labels)
+        for label, count in labels.items():
+            self.labels[label] += count
+            if name is not None:
+                self._field(name)[label] += count
 
     def count_known(self, known: int, surviving: int) -> None:
         self.known += known
@@ -51,5 +52,6 @@ class Tally:
             self._field(name).update(labels)
 
     def _field(self, name: str) -> Counter[str]:
-        is_full = name not in self.fields and len(self.fields) >= _MAX_FIELDS
-        return self.fields.setdefault(OTHER_FIELDS if is_full else name, Counter())
+        if name in self.fields:
+            return self.fields[name]
+        return self.fields.setdefault(OTHER_FIELDS if len(self.fields) >= _MAX_FIELDS else name, Counter())

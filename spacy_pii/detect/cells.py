@@ -17,6 +17,7 @@ from spacy_pii.detect.fields.pairs import as_keyed
 from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.findings import Finding, is_listed, is_prediction, merge
 from spacy_pii.labels import CLASSES, ON_REQUEST
+from spacy_pii.text.dates import ISO_DATE
 
 #: For a cell that no decision covers.
 TEXT = Column("text")
@@ -24,10 +25,11 @@ TEXT = Column("text")
 _CACHED_LENGTH = 200
 #: A longer cell in such a column is read as free text.
 _MOST_WORDS = {"code": 0, "measure": 0, "category": 3, "description": 100}
+#: The findings in such a column depend on the value alone.
+_BY_VALUE = frozenset({"key", "subject", *_MOST_WORDS})
 _WORD = re.compile(r"[^\W\d_]{4}")
 _PROSE = re.compile(r"@|[^\W\d_]{3} [^\W\d_]{3}")
 _ANGLE = re.compile(r"[-+]?(\d{1,3}[.,]\d+)")
-_ISO_DATE = re.compile(r"[12]\d{3}-[01]\d-[0-3]\d")
 #: A number that is joined to letters, as in NDA020800, from the character before it.
 _IN_CODE = re.compile(r"\W?[^\W\d_]+\d")
 _LONG_NUMBER = re.compile(r"\d{5}")
@@ -42,6 +44,9 @@ class CellDetector:
         self._detector, self._fields = detector, fields
         # Keys, and the values of most columns, recur in every record.
         self._cached = lru_cache(maxsize=4096)(lambda field, lang: self._detect(field, lang, {}))
+        self._decided = lru_cache(maxsize=20_000)(
+            lambda text, column, lang: self._by_column(Cell(0, 0, text, ()), column, None, Context(lang=lang))
+        )
 
     def examine(
         self, columns: Mapping[Cell, Column], context: Context, record: Sequence[Cell], parts: Mapping[Cell, Part]
@@ -56,9 +61,13 @@ class CellDetector:
                 column = TEXT
             elif read is not cell and column.kind == "text" and read_heading("", keys_of(read.path)).is_category:
                 column = Column("category")
+            is_alone = column.kind in _BY_VALUE and cell.kind == "value" and len(cell.text) <= _CACHED_LENGTH
             if role := self._by_role(cell):
                 is_subject = name_of(cell.path) == self._fields.subject_name
                 found[cell] = [role] if is_subject else self._with_id(cell.text, [role], context)
+            elif is_alone and not (context.known or cell.column or cell in parts):
+                if (decided := self._decided(cell.text, column, context.lang)) is not None:
+                    found[cell] = decided
             elif (decided := self._by_column(read, column, parts.get(cell), context)) is not None:
                 found[cell] = decided
         if len(found) == len(columns):
@@ -79,6 +88,8 @@ class CellDetector:
     def shown(self, path: FieldPath, context: Context, table: Table) -> str:
         """A field's name for a message or a report, with a star for each key that is itself personal."""
         keys = keys_of(path)
+        if len(keys) == 1 and table.is_schema(keys) and not (context.known or context.subject_id):
+            return keys[0][:80]
         return ".".join(
             "*" if self._is_personal(keys[: i + 1], context, table) else key[:80] for i, key in enumerate(keys)
         )
@@ -89,7 +100,7 @@ class CellDetector:
         siblings: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
         for keys in found:
             siblings.setdefault(keys[:-1], []).append(keys)
-        columns = {}
+        columns: dict[str, Column] = {}
         for above, group in siblings.items():
             decided = [table.columns[name_of(keys)] for keys in group]
             is_about_one = any(column.kind in ("subject", "key") or column.label == "PERSON" for column in decided)
@@ -97,7 +108,7 @@ class CellDetector:
             are_people |= bool(above) and headers.lists_people(above[-1])
             for keys in group:
                 is_one_word = all(is_prediction(f) and keys[-1][slice(*f.span)].isalpha() for f in found[keys])
-                if not found[keys] or (is_one_word and not are_people):
+                if (not found[keys] or (is_one_word and not are_people)) and not _LONG_NUMBER.search(keys[-1]):
                     columns[name_of(keys)] = TEXT
         shown = {name_of(keys): name_of((self.shown(keys, context, Table(columns)),)) for keys in found}
         return {name: starred for name, starred in shown.items() if "*" in starred}
@@ -133,8 +144,11 @@ class CellDetector:
         return self._in_staying(cell, column, context)
 
     def _in_personal(self, cell: Cell, meaning: headers.Meaning, context: Context) -> list[Finding] | None:
-        if cell.column or (meaning.label == "DATE" and _ISO_DATE.fullmatch(cell.text)):
-            whole: Finding | None = Finding(*headers.core(cell.text), meaning.label, meaning.kind, source="header")
+        whole: Finding | None
+        if meaning.label == "DATE" and (day := ISO_DATE.fullmatch(cell.text)):
+            whole = Finding(*day.span(1), "DATE", meaning.kind, source="header")
+        elif cell.column:
+            whole = Finding(*headers.core(cell.text), meaning.label, meaning.kind, source="header")
         elif meaning.label == "DATE" and (dates := self._find(Field(cell.text, "date", uses_model=False), context)):
             rest = apply_edits(cell.text, (Edit(*f.span, "") for f in dates))
             return None if _WORD.search(rest) else [replace(f, kind=f.kind or meaning.kind) for f in dates]
@@ -142,7 +156,7 @@ class CellDetector:
             whole = headers.whole_cell(cell.text, meaning)
         if whole is None:
             return None
-        return self._with_id(cell.text, [whole], context) if self._if_wanted(cell, whole) else []
+        return [whole] if self._if_wanted(cell, whole) else []
 
     def _in_staying(self, cell: Cell, column: Column, context: Context) -> list[Finding] | None:
         """A code, a measure or a category stays, but for a stray address or number, and the name of a person."""

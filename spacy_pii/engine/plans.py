@@ -19,6 +19,9 @@ from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.engine.core import Engine
 from spacy_pii.engine.records import TO_PLAN
 from spacy_pii.errors import InputError
+from spacy_pii.findings import is_prediction
+from spacy_pii.lang import DEFAULT_LANG
+from spacy_pii.lang.names import lexicon
 from spacy_pii.settings.columns import write_column
 from spacy_pii.settings.policy import FORMAT, Policy
 
@@ -131,11 +134,13 @@ def shown_columns(table: Table) -> dict[str, Column]:
 
 
 def shown_tables(engine: Engine, plan: Plan, given: Context) -> Iterator[tuple[str, dict[str, Column]]]:
-    """Yield each table's name and decisions. A name with a finding, as a file's may be, gives way to a number."""
+    """Yield each table's name and decisions. A name that is personal, as a file's may be, gives way to a number."""
     for number, (name, table) in enumerate(plan.tables.items(), 1):
         if table.columns:
             words = re.sub(r"[\W_]+", " ", name)
-            is_personal = any(engine.detect(view, known=given.known) for view in (name, words, words.title()))
+            found = (f for view in (name, words, words.title()) for f in engine.detect(view, known=given.known))
+            is_personal = any(f.label == "PERSON" or not is_prediction(f) for f in found)
+            is_personal |= any(map(lexicon(DEFAULT_LANG).has, words.split())) and engine.detector.model is None
             yield (f"table {number}" if is_personal or not name else name), shown_columns(table)
 
 

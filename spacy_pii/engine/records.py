@@ -14,11 +14,13 @@ from spacy_pii.detect.fields.headers import core, says_nothing
 from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.detect.fields.serials import read_serial
 from spacy_pii.engine.core import Engine
+from spacy_pii.engine.shortcut import Shortcut
 from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding
 from spacy_pii.policy.generalising import generalise
 from spacy_pii.text.codings import may_continue
 from spacy_pii.text.dates import DateOrder, ambiguous_dates, shown_orders
+from spacy_pii.vault.store import checked_id
 
 TO_PLAN = "Write a plan with `spacy-pii plan`, decide the column there, and give the plan as the policy."
 #: A cell of so many words contradicts the sample of such a column.
@@ -45,6 +47,7 @@ class Records:
     def __init__(self, engine: Engine, fields: Fields, given: Context, tenant: str | None = None) -> None:
         self._engine, self._fields, self._given, self._tenant = engine, fields, given, tenant
         self._detector = CellDetector(engine.detector, fields)
+        self._shortcut: Shortcut | None = None
 
     def anonymize(self, record: Sequence[Cell], table: Table, *, is_data: bool = True) -> dict[Cell, list[Edit]]:
         """Return the edits to the cells of a record that change."""
@@ -79,6 +82,8 @@ class Records:
 
     def edits(self, record: Examined) -> dict[Cell, list[Edit]]:
         """Return the edits to each cell's text. Dates in another order than the rest are replaced by themselves."""
+        if not record.generalised and (edits := self._by_shortcut(record)) is not None:
+            return edits
         groups: dict[DateOrder | None, list[tuple[Cell, list[Finding]]]] = {}
         orders = [self._order(cell.text, record.cells[cell]) for cell, _ in record.hits]
         usual = next(filter(None, orders), None)
@@ -88,6 +93,18 @@ class Records:
         for order, hits in groups.items():
             edits |= self._replace(hits, record, order)
         return _keep_names_apart(record.cells, edits)
+
+    def _by_shortcut(self, record: Examined) -> dict[Cell, list[Edit]] | None:
+        if not record.hits or any(len(found) > 1 or cell.kind != "value" for cell, found in record.hits):
+            return None
+        if self._shortcut is None:  # the first row goes the long way, which checks the tenant and warns of a random key
+            self._shortcut = Shortcut(self._engine, checked_id(self._tenant, "tenant"))
+            return None
+        values = [(cell.text[slice(*found[0].span)], found[0]) for cell, found in record.hits]
+        new = self._shortcut.replace(values, checked_id(record.context.subject, "subject"))
+        if new is None:
+            return None
+        return {cell: [Edit(*found[0].span, text)] for (cell, found), text in zip(record.hits, new, strict=True)}
 
     def _column(self, cell: Cell, table: Table, context: Context) -> Column:
         if cell.column or cell.kind == "title":

@@ -33,6 +33,8 @@ FIRST_SPELLED_YEAR = 1900
 #: A date and a time of day without separators.
 COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
 COMPACT_TIME = r"(?:[01]\d|2[0-3])[0-5]\d(?:[0-5]\d(?:\.\d{1,6})?)?(?:[+-][01]\d[034][05])?(?!\d)"
+#: A day, and perhaps a time of day.
+ISO_DATE = re.compile(r"([12]\d{3}-[01]\d-[0-3]\d)(?:[T ][\d:.]{5,18}(?:Z|[+-]\d\d:\d\d)?)?", re.ASCII)
 _TIME = (
     r"(?<=\d{4}-\d\d-\d\d[-_T])\d\d\.\d\d\.\d\d(?:\.\d+)?|"
     r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[+-]\d\d:?\d\d(?![./-]\d))?"

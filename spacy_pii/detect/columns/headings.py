@@ -10,7 +10,7 @@ from spacy_pii.detect.rules.cues import cue_before
 from spacy_pii.lang.vocabulary import ANY_LANG
 from spacy_pii.text.words import split
 
-_GLUED_KEY = re.compile(r"(.{3,}?)(id|nr|nummer|number)")
+_GLUED_KEY = re.compile(r"(.{2,}?)(id|nr|num|nummer|number)")
 
 
 class Heading(NamedTuple):

@@ -29,7 +29,7 @@ class Keys:
         self._tables: dict[str, list[Sample]] = defaultdict(list)
         for sample in self._values:
             self._tables[sample.table].append(sample)
-        self._of_people = {_place(sample) for sample, column in decided.items() if _describes_a_person(column)}
+        self._of_people = {_place(sample) for sample, column in decided.items() if _describes_a_person(sample, column)}
         self._own_keys = [s for s in self._values if s.heading.is_own_key and s.is_unique]
         self._has_people = any(map(self._rank, self._own_keys))
         for links in (self._by_name(), self._by_values(), self._by_range()):
@@ -44,7 +44,7 @@ class Keys:
         keys = {}
         for group in {id(group): group for group in self._groups.values()}.values():
             ids = [self._decided[sample] for sample in group if self._decided[sample].kind == "key"]
-            is_person = any(map(self._rank, group))
+            is_person = any(self._rank(sample) or self._singles_out(sample) for sample in group)
             detail = next((column.detail for column in ids if is_national(column.detail or "")), None)
             for sample in group if ids or is_person else ():
                 old = self._decided[sample]
@@ -78,6 +78,11 @@ class Keys:
                         found[other] = Column("undecided", reason=reason)
         return found
 
+    def _singles_out(self, sample: Sample) -> bool:
+        """Whether a column such as `study_id` or `ptid` has another value for each of some people."""
+        is_key = sample.heading.is_key or sample.heading.entity.endswith("id")
+        return is_key and sample.is_unique and len(sample.values) >= 5 and _place(sample) in self._of_people
+
     def _is_alias(self, key: Sample) -> bool:
         return (
             key.records > 1 and key.heading.person_rank == 2 and not any(s in self._own_keys for s in self._groups[key])
@@ -88,7 +93,7 @@ class Keys:
         heading, column = sample.heading, self._decided[sample]
         if is_national(column.detail or ""):
             return 1
-        if heading.is_own_key and not heading.is_thing and not heading.person_rank:
+        if heading.is_own_key and not heading.person_rank:
             return int(_place(sample) in self._of_people and not heading.meaning)  # `id`, but not `order_id`
         rank = max(heading.person_rank, heading.is_reference)
         if heading.is_key or column.kind == "key":
@@ -173,8 +178,13 @@ def _place(sample: Sample) -> tuple[str, ...]:
     return sample.table, *sample.keys[:-1]
 
 
-def _describes_a_person(column: Column) -> bool:
-    return column.label in ("PERSON", "EMAIL", "USERNAME", "AGE") or column.detail == "birth_date"
+def _describes_a_person(sample: Sample, column: Column) -> bool:
+    meaning = sample.heading.meaning
+    return (
+        bool(meaning and meaning.label == "AGE")
+        or column.label in ("PERSON", "EMAIL", "USERNAME")
+        or column.detail == "birth_date"
+    )
 
 
 def _may_be_key(sample: Sample, column: Column) -> bool:

@@ -11,7 +11,7 @@ from spacy_pii.detect.detector import Detector
 from spacy_pii.detect.fields import headers
 from spacy_pii.detect.fields.field import Field
 from spacy_pii.findings import Finding, is_prediction
-from spacy_pii.text.dates import COMPACT_DATE, COMPACT_TIME
+from spacy_pii.text.dates import COMPACT_DATE, COMPACT_TIME, ISO_DATE
 
 #: How many distinct values the detectors read.
 _READ = 30
@@ -100,6 +100,8 @@ def _by_rules(sample: Sample, detector: Detector) -> Column | None:
         return None
     if not heading.is_key and not heading.is_measure and _share(values, _COMPACT.fullmatch) >= 0.9:
         return Column("personal", "DATE", detail, reason="the values are dates")
+    if _share(values, ISO_DATE.fullmatch) == 1:
+        return Column("personal", "DATE", detail, reason="the values are dates")
     if heading.is_measure and _share(values, NUMBER.fullmatch) == 1:
         return None
     found = _read(sample, values, detector, uses_model=False)
@@ -154,6 +156,8 @@ def _with_words(sample: Sample, siblings: Sequence[Sample], detector: Detector) 
     if not is_named and not repeats and len(worded) < _FEW:
         return Column("text", reason="the sample has few values")
     found = _read(sample, values := _spread(worded), detector, uses_model=True)
+    if model := detector.model:  # "rain" is no surname
+        found |= {v: [] for v in values if v.islower() and all(map(model.splitter.is_common, v.split()))}
     names = [v for v in values if any(is_supported_name(v, f, detector) for f in found[v] if is_prediction(f))]
     for label, count in _whole(found).most_common(1):
         # The model takes many a drug for a surname, so under such a header it needs the lists of names to agree.

@@ -16,6 +16,7 @@ _MARKUP = r"(?:</?\w+>|&nbsp;|\x1b\[[\d;]*m|\*\*|[`\s])"
 _IN_MARKUP = re.compile(rf"{_MARKUP}++(.+?){_MARKUP}++")
 _NOT_IN_A_NAME = re.compile(r"[\d_/\\]|\w\w\.\w\w")
 _ANY = re.compile(r"(?s:.+)")
+_DIGIT = re.compile(r"\d")
 _MAX_VALUE = 200
 _ALSO_NAMES = ("Na", "Nan", "Nil", "Null", "Nee", "Geen")
 
@@ -127,6 +128,8 @@ def says_nothing(text: str) -> bool:
     """Whether a cell is blank, or a placeholder such as N/A."""
     if len(text) > _MAX_VALUE:
         return text.isspace()
+    if _DIGIT.search(text):
+        return False
     word = "".join(split(text))
     return not word or (word in header_words().nothing and text.strip() not in _ALSO_NAMES)
 

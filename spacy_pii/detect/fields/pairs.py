@@ -20,6 +20,8 @@ def as_keyed(cells: Sequence[Cell]) -> dict[Cell, Cell]:
     """
     names: dict[FieldPath, list[Cell]] = {}
     values = [cell for cell in cells if cell.kind == "value" and cell.path]
+    if header_words().holding.isdisjoint(_last_word(key) for cell in values for key in cell.path):
+        return {}
     for cell in values:
         if _last_word(cell.path[-1]) in header_words().naming and len(cell.text) <= _MAX_NAME and split(cell.text):
             names.setdefault(cell.path[:-1], []).append(cell)
