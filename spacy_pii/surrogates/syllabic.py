@@ -33,9 +33,9 @@ class Syllabic:
         self._lexicon = lexicon(picker.locale)
         self.makers: dict[str, Callable[[str], str]] = {
             "PERSON": self.person,
-            "ORG": self.organisation,
-            "LOCATION": self.place,
-            "ADDRESS": self.place,
+            "ORG": partial(self._before_particle, self.organisation),
+            "LOCATION": partial(self._before_particle, self.place),
+            "ADDRESS": partial(self._before_particle, self.place),
         }
 
     def learn(self, names: Iterable[str]) -> None:
@@ -93,6 +93,15 @@ class Syllabic:
         )
         # 林 is a surname and a given name, and must not be the one where it is the other.
         return self._picker.pick("name", normalise(name) + "." * (role == "given"), name, names, compose=True)
+
+    def _before_particle(self, make: Callable[[str], str], value: str) -> str:
+        """Keep a particle after a known place or a generic word. Elsewhere it may be a name's last syllable."""
+        if parts := re.fullmatch(rf"(.{{2,}}?)({self._words(('particles',))})", value):
+            generic = self._words((*_OF_PLACES, *_OF_ORGANISATIONS), 2)
+            is_whole = self._gazetteer.known(value) or re.search(rf"(?:{generic})\Z", value)
+            if not is_whole and (self._gazetteer.known(parts[1]) or re.search(rf"(?:{generic})\Z", parts[1])):
+                return make(parts[1]) + parts[2]
+        return make(value)
 
     def place(self, value: str) -> str:
         """Replace the name before each type of place or street, and the numbers."""

@@ -123,3 +123,21 @@ def test_rules_read_cues_and_forms_without_spaces(lang, text, found):
 def test_a_name_is_restored_inside_a_run_of_characters(replace):
     result = replace("请联系[PERSON 欧阳晓燕]。", lang="zh")
     assert restore(f"我已经通知{new(result)[0]}女士了", result) == "我已经通知欧阳晓燕女士了"
+
+
+@pytest.mark.parametrize(
+    ("label", "name", "particle"),
+    [
+        ("LOCATION", "미국", "의"),
+        ("LOCATION", "한내골", "에서는"),
+        ("ORG", "한빛대학교", "와"),
+        ("PERSON", "민수", "에게"),
+    ],
+)
+def test_a_korean_particle_stays_after_the_surrogate(label, name, particle):
+    anonymizer = Anonymizer(detectors=[], key="0123456789abcdef" * 2, lang="ko")
+    bare, inflected = (
+        anonymizer.replace(text, [Finding(0, len(text), label)]).text for text in (name, name + particle)
+    )
+    assert bare != name
+    assert inflected == bare + particle
