@@ -59,6 +59,7 @@ def decide(
     samples = {name: sample_columns(name, islice(each, SAMPLE_RECORDS + 1)) for name, each in records.items()}
     policy = engine.settings.policy
     if policy.tables:
+        engine.detector.known({c.label: [] for columns in policy.tables.values() for c in columns.values() if c.label})
         tables = {name: _planned(name, columns, policy, fields) for name, columns in samples.items()}
         decided = {
             s: c for table, each in samples.items() for n, s in each.items() if (c := tables[table].columns.get(n))
