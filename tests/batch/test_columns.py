@@ -49,6 +49,7 @@ EXPORT = {
         ("mrn,drug,lab\n1001,Eliquis,Troponin\n1002,Lasix,Chloride\n1003,Jardiance,Ferritin\n", {"mrn"}),
         ("mrn,MAIDEN,Hb,Krea,Quick,Barthel\n1001,Ashdown,13.1,0.9,88,85\n", {"mrn", "MAIDEN"}),
         ("surname,EXPENSES\nMarwick,51234.66100000001\nVosberg,248117.63249999998\n", {"surname"}),
+        ("created_at,lat_ms\n1609459205,12.5\n1609559205,13.5\n", {"created_at"}),
         ("salary,total_cost\n51234,51234\n48100,48100\n", {"salary"}),
         ("surname,LAT,LON\nMarwick,53.90571234567891,-1.69321456789123\n", {"surname", "LAT", "LON"}),
         ("patient_id,age\n1001,0.75\n1002,0\n", {"patient_id"}),
@@ -115,14 +116,20 @@ def test_json_paths_are_columns(cli):
 
 
 def test_the_fast_way_gives_what_the_engine_does(cli):
-    files = {"t.csv": lines("patient,visit_id,at", [(id, f"00{n}", "2020-02-29T10:00:00Z") for n, id in enumerate(IDS)])}
+    files = {
+        "t.csv": lines("patient,visit_id,at", [(id, f"00{n}", "2020-02-29T10:00:00Z") for n, id in enumerate(IDS)])
+    }
     assert cli("anonymize t.csv --tenant a", files).out == cli("anonymize t.csv --tenant a --vault v").out
 
 
 @pytest.mark.parametrize(
     ("text", "form", "days"),
     [
-        ("patient_id,admitted,discharged\n1001,03/05/2021,07/05/2021\n1002,28/05/2021,02/06/2021\n", "%d/%m/%Y", [4, 5]),
+        (
+            "patient_id,admitted,discharged\n1001,03/05/2021,07/05/2021\n1002,28/05/2021,02/06/2021\n",
+            "%d/%m/%Y",
+            [4, 5],
+        ),
         ("n,Aufnahme,Entlassung\n1,20210503,20210611\n", "%Y%m%d", [39]),
     ],
 )
@@ -166,7 +173,7 @@ def test_a_plan_or_a_language_settles_the_order(cli):
 
 
 def test_a_plan_holds_no_value_repeats_the_run_and_refuses_a_new_column(cli):
-    cli("plan in -o p.toml", EXPORT | {"in/Okafor.jsonl": '{"to": {"jo@fernmail.org": 1}}\n'})
+    cli("plan in -o p.toml", EXPORT | {"in/Anna Okafor.jsonl": '{"to": {"jo@fernmail.org": 1}}\n'})
     plan = Path("p.toml").read_text().lower()
     assert not any(value.lower() in plan for value in [*IDS, *SURNAMES, "1961", "C50", "fernmail"])
     assert cli("plan in -o p.toml").status == 2

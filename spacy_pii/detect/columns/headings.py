@@ -27,6 +27,7 @@ class Heading(NamedTuple):
     is_reference: bool
     #: Whether it names a number that points to no one, such as a product's or a version.
     is_thing: bool
+    is_time: bool
     is_code: bool
     is_category: bool
     is_measure: bool
@@ -68,6 +69,7 @@ def read_heading(table: str, keys: tuple[str, ...]) -> Heading:
         person_rank=max(map(_rank, owner), default=0) if is_key and not named and len(owner) == 1 else _rank(last),
         is_reference=len(words) > 1 and ends_in(known.references, named),
         is_thing=_topic(entity if is_key else words) in ("thing", "version", "time"),
+        is_time=not is_key and (_topic(words) == "time" or ends_in(known.times)),
         is_code=ends_in(known.codes, named) or "".join(words).endswith(tuple(known.code_endings)),
         is_category=ends_in(known.categories, about),
         is_measure=not known.measures.isdisjoint(words) or ends_in(known.categories),

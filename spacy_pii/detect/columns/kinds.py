@@ -18,20 +18,22 @@ _READ = 30
 #: Fewer distinct values than this show too little without a header.
 _FEW = 5
 _COMPACT = re.compile(rf"{COMPACT_DATE}(?:{COMPACT_TIME})?")
+_UNIX_TIME = re.compile(r"1\d{9}(?:\d{3})?")
 _ANGLE = re.compile(r"[-+]?(?:1[0-7]\d|\d?\d)[.,]\d+")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _BY_RULES = ("DATE", "EMAIL", "PHONE", "ID")
 _BY_MODEL = ("PERSON", "ORG", "LOCATION", "ADDRESS")
 
 
-def decide_kind(sample: Sample, siblings: Sequence[Sample], detector: Detector) -> Column:
-    """Return the first decision that the header or the values support. Free text is what is left."""
+def decide_kind(sample: Sample, codes: Sequence[Sample], detector: Detector) -> Column:
+    """Return the first decision that the header or the values support. `codes` are its table's columns of codes."""
     return (
         _by_header(sample)
         or (None if sample.values else Column("text", reason="the sample has no value"))
+        or _by_code(sample, codes)
         or _by_rules(sample, detector)
         or _without_words(sample)
-        or _with_words(sample, siblings, detector)
+        or _with_words(sample, detector)
     )
 
 
@@ -61,7 +63,7 @@ def _by_header(sample: Sample) -> Column | None:
     meaning = heading.meaning
     if heading.is_free_text and not meaning:
         return Column("text", reason="the header names free text")
-    if heading.is_position and _share(values, _ANGLE.fullmatch) > 0.5:
+    if heading.is_position and not heading.is_time and _share(values, _ANGLE.fullmatch) > 0.5:
         return Column("position", reason="the header names a coordinate")
     is_credential = meaning and meaning.label in ("SECRET", "USERNAME")
     if values and not is_credential and _share(values, lambda value: OPAQUE.fullmatch(key_of(value))) > 0.5:
@@ -77,6 +79,11 @@ def _by_header(sample: Sample) -> Column | None:
     elif (meaning.sure or meaning.label == "DATE") and _share(values, lambda v: headers.whole_cell(v, meaning)) > 0.5:
         return Column("personal", meaning.label, meaning.kind, reason="the header says so")
     return None
+
+
+def _by_code(sample: Sample, codes: Sequence[Sample]) -> Column | None:
+    is_description = sample.heading.is_description and any(map(sample.follows, codes))
+    return Column("description", reason="each code has one description") if is_description else None
 
 
 def _read(sample: Sample, values: Iterable[str], detector: Detector, *, uses_model: bool) -> dict[str, list[Finding]]:
@@ -100,7 +107,7 @@ def _by_rules(sample: Sample, detector: Detector) -> Column | None:
         return None
     if not heading.is_key and not heading.is_measure and _share(values, _COMPACT.fullmatch) >= 0.9:
         return Column("personal", "DATE", detail, reason="the values are dates")
-    if _share(values, ISO_DATE.fullmatch) == 1:
+    if _share(values, ISO_DATE.fullmatch) == 1 or (heading.is_time and _share(values, _UNIX_TIME.fullmatch) > 0.9):
         return Column("personal", "DATE", detail, reason="the values are dates")
     if heading.is_measure and _share(values, NUMBER.fullmatch) == 1:
         return None
@@ -141,13 +148,11 @@ def _without_words(sample: Sample) -> Column | None:
     return Column("text", reason="the values have no common form")
 
 
-def _with_words(sample: Sample, siblings: Sequence[Sample], detector: Detector) -> Column:
+def _with_words(sample: Sample, detector: Detector) -> Column:
     heading = sample.heading
     worded = [value for value in sample.distinct if _WORD.search(value) and not NUMBER.fullmatch(value)]
     longest = max((len(value.split()) for value in worded), default=0)
     staying = Column("category" if longest <= 3 else "description")
-    if heading.is_description and any(other.heading.is_code and sample.follows(other) for other in siblings):
-        return Column("description", reason="each code has one description")
     if longest > 30:
         return Column("text", reason="some values are long")
     wording = set(worded)

@@ -32,7 +32,7 @@ class HeaderWords:
         self.references, self.positions = names("headers.references"), names("headers.positions")
         self.codes, self.code_endings = names("headers.codes"), names("headers.code_endings")
         self.measures, self.descriptions = names("headers.measures"), names("headers.descriptions")
-        self.free_text = names("headers.free_text")
+        self.free_text, self.times = names("headers.free_text"), names("headers.times")
         self.date_units = {
             word: unit for unit, key in enumerate(("year", "month", "day")) for word in names(f"headers.{key}")
         }
