@@ -48,13 +48,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("other", type=Path)
-    parser.add_argument("--times", type=int, default=10, help="how often the rows are repeated")
+    parser.add_argument("--times", type=int, default=60, help="how often the rows are repeated: 10 or more")
     given = parser.parse_args()
     folder, here = given.folder.resolve(), Path(__file__).resolve().parent.parent
     print("| Version | Rows | Rows per CPU-second | Peak memory |\n|---|---|---|---|")
     other, _ = measure("the other", given.other, folder, given.times)
-    speed, small = measure("this", here, folder, given.times)
-    _, large = measure("this", here, folder, 10 * given.times)
+    _, small = measure("this", here, folder, given.times // 10)
+    speed, large = measure("this", here, folder, given.times)
     print(
         f"\nSpeed: {speed / other:.1f} times. Memory at ten times the rows: {large.peak_mb / small.peak_mb:.2f} times."
     )

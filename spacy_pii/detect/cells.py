@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from spacy_pii.cells import Cell, Column, Edit, FieldPath, Table, apply_edits, keys_of, name_of
 from spacy_pii.detect.columns.headings import read_heading
-from spacy_pii.detect.columns.values import NUMBER, is_code, is_supported_name, key_spans
+from spacy_pii.detect.columns.values import NUMBER, is_code, is_supported_name, key_spans, may_hold_a_name
 from spacy_pii.detect.detector import Detector, Known
 from spacy_pii.detect.fields import headers
 from spacy_pii.detect.fields.context import Context
@@ -16,7 +16,7 @@ from spacy_pii.detect.fields.field import Field
 from spacy_pii.detect.fields.pairs import as_keyed
 from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.findings import Finding, is_listed, is_prediction, merge
-from spacy_pii.labels import CLASSES, ON_REQUEST
+from spacy_pii.labels import CLASSES, DEFAULT_LABELS, ON_REQUEST
 from spacy_pii.text.dates import ISO_DATE
 
 #: For a cell that no decision covers.
@@ -165,7 +165,9 @@ class CellDetector:
         is_plain = is_plain or bool(NUMBER.fullmatch(text.strip())) or is_code(text.strip())
         if not is_plain and words > _MOST_WORDS[column.kind]:
             return None
-        found = self._find(Field(text, uses_model=not is_plain), context)
+        wants_more = not self._detector.labels.issubset(DEFAULT_LABELS)
+        uses_model = not is_plain and (wants_more or may_hold_a_name(text, self._detector))
+        found = self._find(Field(text, uses_model=uses_model), context)
         return [f for f in found if self._stands_in_staying(text, f, column)]
 
     def _stands_in_staying(self, text: str, finding: Finding, column: Column) -> bool:

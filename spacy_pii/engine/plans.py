@@ -20,8 +20,6 @@ from spacy_pii.engine.core import Engine
 from spacy_pii.engine.records import TO_PLAN
 from spacy_pii.errors import InputError
 from spacy_pii.findings import is_prediction
-from spacy_pii.lang import DEFAULT_LANG
-from spacy_pii.lang.names import lexicon
 from spacy_pii.settings.columns import write_column
 from spacy_pii.settings.policy import FORMAT, Policy
 
@@ -141,7 +139,6 @@ def shown_tables(engine: Engine, plan: Plan, given: Context) -> Iterator[tuple[s
             words = re.sub(r"[\W_]+", " ", name)
             found = (f for view in (name, words, words.title()) for f in engine.detect(view, known=given.known))
             is_personal = any(f.label == "PERSON" or not is_prediction(f) for f in found)
-            is_personal |= any(map(lexicon(DEFAULT_LANG).has, words.split())) and engine.detector.model is None
             yield (f"table {number}" if is_personal or not name else name), shown_columns(table)
 
 

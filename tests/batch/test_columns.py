@@ -173,7 +173,7 @@ def test_a_plan_or_a_language_settles_the_order(cli):
 
 
 def test_a_plan_holds_no_value_repeats_the_run_and_refuses_a_new_column(cli):
-    cli("plan in -o p.toml", EXPORT | {"in/Anna Okafor.jsonl": '{"to": {"jo@fernmail.org": 1}}\n'})
+    cli("plan in -o p.toml", EXPORT | {"in/jo@fernmail.org.jsonl": '{"to": {"jo@fernmail.org": 1}}\n'})
     plan = Path("p.toml").read_text().lower()
     assert not any(value.lower() in plan for value in [*IDS, *SURNAMES, "1961", "C50", "fernmail"])
     assert cli("plan in -o p.toml").status == 2

@@ -39,6 +39,12 @@ def is_code(value: str) -> bool:
     return bool(TOKEN.fullmatch(value) and re.search(r"\d", value) and not re.search(r"[^\W\d_A-Z]{3}", value))
 
 
+def may_hold_a_name(text: str, detector: Detector) -> bool:
+    """Whether `is_supported_name` could hold for some piece of a text, so that the model is worth running."""
+    lang = detector.language(text)
+    return any(lexicon(lang).has(word) or is_only_title(word, lang) for word in split(text))
+
+
 def is_supported_name(text: str, prediction: Finding, detector: Detector) -> bool:
     """Whether more than the model says that a piece of a category is a person, and no eponym or brand."""
     if prediction.label != "PERSON" or detector.model is None:

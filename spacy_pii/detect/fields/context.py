@@ -58,6 +58,8 @@ class Context:
 
     def survivors(self, texts: Iterable[str]) -> tuple[int, int]:
         """How many known values there are, and how many of them are still in the texts."""
+        if not self.known and not self.subject_id:
+            return 0, 0
         values = {value for listed in self.known.values() for value in listed}
         terms = [layer._known_values for layer in self._layers if layer._own]
         if self.subject_id and not self.has_short_id and self.subject_id not in values:
