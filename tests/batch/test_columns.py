@@ -70,6 +70,11 @@ def test_a_category_gives_up_a_stray_address_and_a_name(cli):
     assert [row["status"] for row in table(done.out)] == [*rows[:-3], "<EMAIL_1>", "<PERSON_1>", "Dr. <PERSON_1>"]
 
 
+def test_a_stray_word_does_not_make_text_of_a_measure(cli):
+    files = {"t.csv": lines("n,reading", enumerate([*range(9_000, 120_000, 9_000), "#DIV/0!"]))}
+    assert kinds(cli("plan t.csv", files))["reading"] == "measure"
+
+
 def test_keys_join_and_each_person_has_one_offset(cli):
     done = cli("anonymize in -o out", EXPORT | {f"in/{IDS[0]}.txt": "well"})
     ids = column("out/people.csv", "Id")

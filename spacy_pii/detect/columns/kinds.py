@@ -124,6 +124,9 @@ def _by_rules(sample: Sample, detector: Detector) -> Column | None:
 def _without_words(sample: Sample) -> Column | None:
     """Numbers, and codes such as E11.9."""
     heading, values = sample.heading, sample.distinct
+    # A stray "#DIV/0!" or "refused" is read as text by itself.
+    if _share(list(sample.values.values()), NUMBER.fullmatch) >= 0.9 and all(len(v.split()) < 5 for v in values):
+        values = list(filter(NUMBER.fullmatch, values))
     is_number = _share(values, NUMBER.fullmatch) == 1
     if heading.is_code and all(len(value.split()) == 1 for value in values):
         return Column("code", reason="the header names a code")
