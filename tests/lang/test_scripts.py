@@ -5,7 +5,7 @@ import warnings
 
 import pytest
 
-from spacy_pii import Anonymizer, load, restore
+from spacy_pii import Anonymizer, Finding, load, restore
 from spacy_pii.lang import parse_lang
 
 KEY = "0123456789abcdef" * 2
