@@ -9,6 +9,7 @@ from spacy_pii.detect import rules
 from spacy_pii.detect.domains import Domains
 from spacy_pii.detect.fields.field import Field
 from spacy_pii.detect.filters import Evidence, apply_filters
+from spacy_pii.detect.hl7.pasted import settle_segments
 from spacy_pii.detect.ner.exported import ExportedModel
 from spacy_pii.detect.ner.tagging import Model, tag
 from spacy_pii.detect.parts import Share, shares
@@ -155,6 +156,8 @@ class Detector:
         """Return the candidates at each threshold in a text that is short enough to be read at once."""
         plain = fold(text)
         detected = self._detect(plain, lang, thresholds, field) if text else [[] for _ in thresholds]
+        if "rules" in self.settings.detectors:
+            detected = [settle_segments(plain.text, found) for found in detected]
         allowed, listed = _listed(self._allow, plain, "allow"), _listed(self._deny, plain, "deny")
         listed += (f for f in _listed(known, plain, "known") if not self._is_ordinary(text, f))
         return [

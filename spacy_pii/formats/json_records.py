@@ -2,13 +2,17 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, NamedTuple
 
-from spacy_pii.cells import Cell, Edit, FieldPath, apply_edits
+from spacy_pii.cells import Cell, Edit, FieldPath
 from spacy_pii.errors import InputError
 from spacy_pii.formats.base import Edits
+from spacy_pii.formats.fhir.records import FhirRecord, typed_records
+from spacy_pii.formats.fhir.resources import Resources
+from spacy_pii.formats.json_strings import write_value
 from spacy_pii.formats.records import TOO_LONG, Record, read_lines, splice
 from spacy_pii.formats.text import TextFormat
 
@@ -18,10 +22,7 @@ MAX_DOCUMENT = 50_000_000
 
 _TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
 _TOKEN = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"|[][{}]|[^][{}\s:,"]++')
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
-_CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.DOTALL)
 _LINE_END = re.compile(r"\r\n?|\n")
-_LINE_BREAKERS = {0x85: r"\u0085", 0x2028: r"\u2028", 0x2029: r"\u2029"}
 
 Predicate = Callable[[FieldPath], bool]
 
@@ -31,10 +32,13 @@ class Json(TextFormat[Record]):
     endings: ClassVar[tuple[str, ...]] = (".json",)
 
     def read(self) -> Iterator[Record]:
-        return read_json(self.chunks, self.file_name, self.options.fields.is_dropped, self.options.fields.is_context)
+        fields, restores = self.options.fields, self.options.restores
+        return read_json(self.chunks, self.file_name, fields.is_dropped, fields.is_context, restores=restores)
 
     def apply(self, unit: Record, edits: Edits) -> str:
         ascii_only = "\\u" in unit.raw and (unit.raw.isascii() or self.options.restores)
+        if isinstance(unit, FhirRecord):
+            return splice(unit, edits, partial(unit.write, ascii_only=ascii_only))
         return splice(unit, edits, lambda raw, _, inside: write_value(raw, inside, ascii_only=ascii_only))
 
 
@@ -42,7 +46,7 @@ class JsonLines(Json):
     name, endings, can_skip_records = "jsonl", (".jsonl", ".ndjson"), True
 
     def read(self) -> Iterator[Record]:
-        return read_json_lines(self.chunks, self.options.fields.is_dropped)
+        return read_json_lines(self.chunks, self.options.fields.is_dropped, restores=self.options.restores)
 
 
 class _Broken(Exception):
@@ -74,8 +78,10 @@ class _Level:
     cut_from: int | None = None
 
 
-def read_json_lines(chunks: Iterable[str], is_dropped: Predicate = lambda path: False) -> Iterator[Record]:
-    """A record for each line."""
+def read_json_lines(
+    chunks: Iterable[str], is_dropped: Predicate = lambda path: False, *, restores: bool = False
+) -> Iterator[Record]:
+    """A record for each line, or for each patient of a line of FHIR."""
     for number, line in enumerate(read_lines(chunks), 1):
         if line is None:
             yield Record(number, number, fault=TOO_LONG)
@@ -88,7 +94,8 @@ def read_json_lines(chunks: Iterable[str], is_dropped: Predicate = lambda path: 
             except _Broken as broken:
                 yield Record(number, number, fault=broken.args[0])
             else:
-                yield _record(line, 0, len(line), number, number, found, is_data=True)
+                whole = _record(line, 0, len(line), number, number, found, is_data=True)
+                yield from _as_fhir(line, number, is_dropped, restores) or [whole]
 
 
 def read_json(
@@ -96,6 +103,8 @@ def read_json(
     name: str,
     is_dropped: Predicate = lambda path: False,
     is_context: Predicate = lambda path: False,
+    *,
+    restores: bool = False,
 ) -> Iterator[Record]:
     """A JSON file as one record, or, if it has one list of objects, a record for each.
 
@@ -119,21 +128,17 @@ def read_json(
     except _Broken as broken:
         fault, at = broken.args
         raise InputError(f"{name}:{len(_LINE_END.findall(text, 0, at)) + 1}: {fault}.") from None
-    yield from _split(text, _scan(text, is_dropped), at_items=len(arrays) == 1 and not is_whole)
+    fhir = _as_fhir(text, 1, is_dropped, restores, splits=not is_whole)
+    yield from fhir or _split(text, _scan(text, is_dropped), at_items=len(arrays) == 1 and not is_whole)
 
 
-def write_value(raw: str, edits: Sequence[Edit], *, ascii_only: bool) -> str:
-    """A string or a number with edits made to its text. Other escapes stay, and a number stays one if it can.
-
-    >>> write_value("4711", [Edit(0, 4, "8302")], ascii_only=False), write_value("47", [Edit(0, 2, "**")], ascii_only=0)
-    ('8302', '"**"')
-    """
-    if not raw.startswith('"'):
-        new = apply_edits(raw, edits)
-        return new if _NUMBER.fullmatch(new) else json.dumps(new, ensure_ascii=ascii_only)
-    at = [match.start() for match in _CHARACTER.finditer(raw, 1)] if "\\" in raw else range(1, len(raw))
-    escaped = (json.dumps(edit.new, ensure_ascii=ascii_only)[1:-1].translate(_LINE_BREAKERS) for edit in edits)
-    return apply_edits(raw, (Edit(at[e.start], at[e.end], new) for e, new in zip(edits, escaped, strict=True)))
+def _as_fhir(text: str, line: int, is_dropped: Predicate, restores: bool, *, splits: bool = True) -> Iterable[Record]:
+    """The typed records of valid JSON, or none if it holds no FHIR resource."""
+    if not (resources := Resources(text)):
+        return ()
+    found = list(_scan(text, lambda path: is_dropped(path) or (not restores and resources.is_stale(path))))
+    whole = _record(text, 0, len(text), line, line, found, is_data=True)
+    return typed_records(whole, resources, splits=splits, restores=restores)
 
 
 def _check(text: str, hint: str = "") -> None:

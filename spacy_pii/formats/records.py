@@ -31,6 +31,8 @@ class Record:
     delimiter: str | None = None
     is_data: bool = True
     fault: str | None = None
+    #: How many attachments the cuts remove, because they cannot be read.
+    left_out: int = 0
 
     def numbered_cells(self) -> Iterator[tuple[int, Cell]]:
         """Yield a row's cells with their columns, or another record's keys in their order."""

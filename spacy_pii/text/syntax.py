@@ -1,4 +1,4 @@
-"""Keep the HTML, XML, JSON or YAML around a replacement valid."""
+"""Keep the HTML, XML, JSON, YAML or HL7 around a replacement valid."""
 
 import html
 import re
@@ -10,6 +10,7 @@ _BARE_SIGN = re.compile(r"[<>]|&(?!#?\w{1,32};)")
 _JSON_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _JSON_KEY = re.compile(r"""\w(\\*"): ?(?:\[[^"{}]*)?(?<![\d.-])\Z""")
 _YAML_DOCUMENT = re.compile(r"(?m)\A---\r?$|^[a-z][\w.-]*:\r?\n +(?:- |[\w.-]+:)")
+_HL7_FIELD = re.compile(r"(?:\b[A-Z][A-Z\d]{2}\||\|\|)[^\r]*(?<=[|^~&])\Z")
 _YAML_KEY = re.compile(r" *(?:- |(?:- )?[\w.-]+: +)")
 
 
@@ -29,6 +30,8 @@ def fit_syntax(text: str, start: int, end: int, new: str) -> str:
     if new.startswith("*"):  # in YAML that starts an alias
         is_scalar = _YAML_KEY.fullmatch(before) and not after and "\n" not in raw
         return f'"{new}"' if is_scalar and _YAML_DOCUMENT.search(text, max(0, start - 10 * _REACH), end) else new
+    if "&" not in raw and "^" in before + after and _HL7_FIELD.search(before):
+        new = new.replace("&", "\\T\\")
     if not (_MARKUP_DOCUMENT.match(text) or _HTML_TAG.search(before + after)):
         return new
     own = set(_BARE_SIGN.findall(raw))

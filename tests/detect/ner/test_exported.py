@@ -16,7 +16,6 @@ from spacy_pii.detect.ner.windows import WINDOW
 MODEL = ExportedModel()
 #: The cases that may fail, by id. Any other failure is a regression.
 KNOWN_FAILURES = {
-    "hl7-segments-2": "model",
     # Chinese and Russian words are hidden, since no language's folder lists their scripts.
     "value-touching-other-script-1": "rules",
     "value-touching-other-script-2": "rules",

@@ -1,0 +1,1 @@
+"""FHIR resources in JSON: what each value is, and the records that they make."""
