@@ -50,6 +50,7 @@ SAMPLES = {
     "tsv": lambda value: f"size\tnote\n3\twrite to {value}\n".encode("utf-16"),
     "json": lambda value: f'[{{"size": 3}},\n {{"note": ["write to {value}"]}}]'.encode(),
     "jsonl": lambda value: f'{{"size": 3}}\n\n{{"note": "write to {value}"}}\n'.encode("utf-8-sig"),
+    "hl7": lambda value: f"MSH|^~\\&|LAB\rNTE|1||Grüße \\T\\ write to {value}\r".encode(),
     "zip": lambda value: zipped("Grüße", f"write to {value}"),
 }
 

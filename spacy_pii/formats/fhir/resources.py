@@ -58,9 +58,9 @@ class Resources:
             reference = str(members.get("reference", ""))
             kind, id = target(reference)
             kind = self._types.get(reference, kind)
-            if kind == "Patient" or (not kind and _key(place) in _ABOUT and not reference.startswith("#")):
-                if id := id or next(_identifiers(members), ""):
-                    return self._patients.get(id, id)
+            may_be_one = not kind and _key(place) in _ABOUT and not reference.startswith("#")
+            if (kind == "Patient" or may_be_one) and (id := id or next(_identifiers(members), "")):
+                return self._patients.get(id, id)
         return None
 
 
