@@ -136,6 +136,7 @@ class Processor:
         examined = self._records.examine(record.cells, cells, task.table, is_data=record.is_data)
         hits, context = examined.hits, examined.context
         tally.records += record.is_data
+        tally.left_out += record.left_out
         for cell, findings in hits:
             tally.count(Counter(finding.label for finding in findings), self._shown(cell, context, task.table))
         if not self._job.replaces:

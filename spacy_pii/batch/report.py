@@ -64,6 +64,8 @@ def summary(total: Tally, *, replaces: bool) -> list[str]:
     counts = ", ".join(f"{label} {count:,}" for label, count in total.labels.most_common())
     records = f" in {total.records:,} record{'s' * (total.records > 1)}" if total.records else ""
     lines = [f"Found{records}: {counts or 'nothing'}."]
+    if total.left_out:
+        lines.append(f"Attachments left out, since they cannot be read: {total.left_out:,}.")
     if replaces and total.known:
         lines.append(f"Known values still in the output: {total.surviving:,} of {total.known:,}.")
     return lines
@@ -114,5 +116,6 @@ def _counts(tally: Tally) -> dict[str, Any]:
         "records": tally.records,
         "by_label": dict(tally.labels.most_common()),
         "by_field": {name: dict(labels.most_common()) for name, labels in tally.fields.items()},
+        "attachments_left_out": tally.left_out,
         "known_values": {"checked": tally.known, "surviving": tally.surviving},
     }

@@ -22,6 +22,8 @@ class Tally:
     contradicting: Counter[str] = field(default_factory=Counter)
     #: Which of the fields that the user has named occur.
     seen: set[str] = field(default_factory=set)
+    #: The attachments that could not be read.
+    left_out: int = 0
 
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "seen": sorted(self.seen)}
@@ -30,7 +32,9 @@ class Tally:
     def from_json(cls, data: dict[str, Any]) -> Self:
         fields = {name: Counter(labels) for name, labels in data["fields"].items()}
         labels, contradicting = Counter(data["labels"]), Counter(data["contradicting"])
-        return cls(data["records"], labels, fields, data["known"], data["surviving"], contradicting, set(data["seen"]))
+        return cls(
+            **data | {"labels": labels, "fields": fields, "contradicting": contradicting, "seen": {*data["seen"]}}
+        )
 
     def count(self, labels: Counter[str], name: str | None = None) -> None:
         self.labels += labels
@@ -43,6 +47,7 @@ class Tally:
 
     def add(self, other: "Tally") -> None:
         self.records += other.records
+        self.left_out += other.left_out
         self.labels += other.labels
         self.contradicting += other.contradicting
         self.seen |= other.seen

@@ -14,7 +14,7 @@ from spacy_pii.errors import SettingError
 Paths = Annotated[list[Path] | None, Argument(help="Files or folders. Without any, standard input.")]
 Output = Annotated[Path | None, Option("--output", "-o", help="Where to write, instead of standard output.")]
 Encoding = Annotated[str | None, Option(help="The input's encoding, if it is not recognised.")]
-FormatName = Annotated[str | None, Option(help="text, csv, tsv, json or jsonl, if not as the file's ending says.")]
+FormatName = Annotated[str | None, Option(help="text, csv, tsv, json, jsonl or hl7, if not as the file's ending says.")]
 Delimiter = Annotated[
     str | None,
     Option(
