@@ -67,13 +67,14 @@ class Cell(NamedTuple):
     """A value, a name (a header or a key), or a cell above the header.
 
     `start` and `end` are its place in the record's raw text, with its quotes. `text` is what it says.
+    A "context" cell has no place: it gives the record's subject, or one of their names, from elsewhere.
     """
 
     start: int
     end: int
     text: str
     path: FieldPath
-    kind: Literal["value", "name", "title"] = "value"
+    kind: Literal["value", "name", "title", "context"] = "value"
     #: A decision that the format has made already.
     column: Column | None = None
 

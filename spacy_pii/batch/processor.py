@@ -153,7 +153,7 @@ class Processor:
         if not fields.named:
             return list(record.cells), []
         examined, kept = [], []
-        for cell in record.cells:
+        for cell in (cell for cell in record.cells if cell.kind != "context"):
             is_schema = cell.kind != "title" and fields.is_schema(cell.path)
             if is_schema:
                 tally.seen.add(name_of(cell.path))

@@ -14,6 +14,7 @@ from typing import BinaryIO
 from spacy_pii.batch.incomplete import IncompleteFolder, job_key
 from spacy_pii.batch.job import Job
 from spacy_pii.batch.naming import NewNames
+from spacy_pii.batch.patients import learn_patients
 from spacy_pii.batch.processor import Done, Outcome, Processor
 from spacy_pii.batch.reading import File, Tag, read_tasks, sample, sha256
 from spacy_pii.batch.report import report
@@ -75,6 +76,7 @@ class Run:
             for file in self.files:
                 stack.callback(file.close)
             self._decide(is_draft=not self.job.replaces)
+            learn_patients(self.files if len(self.files) > 1 else (), self._options)
             record = stack.enter_context(whole_output(self._report)) if self._report else None
             folder = None
             if self._into_folder and self._output:

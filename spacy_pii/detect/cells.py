@@ -27,6 +27,7 @@ _WORD = re.compile(r"[^\W\d_]{4}")
 _PROSE = re.compile(r"@|[^\W\d_]{3} [^\W\d_]{3}")
 _ANGLE = re.compile(r"[-+]?(\d{1,3}[.,]\d+)")
 _ISO_DATE = re.compile(r"[12]\d{3}-[01]\d-[0-3]\d")
+_INITIAL = re.compile(r"[A-Z]\.?")
 _LONG_NUMBER = re.compile(r"\d{5}")
 _WORD_BEFORE = re.compile(r"([^\W\d_]+)\W{0,3}\Z")
 _INNER = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
@@ -58,13 +59,15 @@ class CellDetector:
                 found[cell] = decided
         if len(found) == len(columns):
             return list(found.values())
-        # A name in a column of names is known in the rest of its row.
-        wider = context.with_known(
-            ("PERSON", cell.text[slice(*f.span)])
+        # A name in a column of names is known in the rest of its row. An initial would be found in "hepatitis B".
+        names = [cell.text for cell in record if cell.kind == "context" and cell.column and cell.column.label]
+        names += (
+            cell.text[slice(*f.span)]
             for cell, findings in found.items()
             for f in findings
             if f.label == "PERSON" and f.source == "header"
         )
+        wider = context.with_known(("PERSON", name) for name in names if not _INITIAL.fullmatch(name))
         for cell in columns.keys() - found.keys():
             read = keyed.get(cell, cell)
             inside = self._in_name(read.path, context) if read.kind == "name" else self._in_value(read, wider)

@@ -86,9 +86,7 @@ def _decide(engine: Engine, samples: dict[str, dict[str, Sample]], fields: Field
         decided |= date_orders(
             decided, engine.detector.language("", given.lang) if given.lang else engine.settings.lang
         )
-    policy = engine.settings.policy
-    # A policy file that is no plan has been used for earlier deliveries, whose offset it keeps.
-    if not (given.subject or fields.subject) and (policy.preset or policy == Policy()):
+    if not (given.subject or fields.subject or engine.settings.policy.keeps_one_offset):
         decided |= keys.subjects()
     return decided | {
         s: Column("subject", reason="you named it") for s in decided if name_of(s.keys) == fields.subject_name

@@ -45,6 +45,7 @@ class Records:
     def __init__(self, engine: Engine, fields: Fields, given: Context, tenant: str | None = None) -> None:
         self._engine, self._fields, self._given, self._tenant = engine, fields, given, tenant
         self._detector = CellDetector(engine.detector, fields)
+        self._keeps_one_offset = engine.settings.policy.keeps_one_offset
 
     def anonymize(self, record: Sequence[Cell], table: Table, *, is_data: bool = True) -> dict[Cell, list[Edit]]:
         """Return the edits to the cells of a record that change."""
@@ -54,9 +55,11 @@ class Records:
     def examine(self, record: Sequence[Cell], chosen: list[Cell], table: Table, *, is_data: bool = True) -> Examined:
         """Find the PII in the `chosen` cells of a record. A header row is not `is_data`, and needs no subject."""
         context = sought = read_context(record, self._fields, self._given, is_data=is_data)
-        columns = {cell: self._column(cell, table, context) for cell in chosen}
+        columns = {cell: self._column(cell, table, context) for cell in chosen if cell.kind != "context"}
         values = {cell: column for cell, column in columns.items() if cell.kind == "value"}
-        ids = (cell.text for cell, column in values.items() if column.kind == "subject")
+        ids = [cell.text for cell, column in values.items() if column.kind == "subject"]
+        if not self._keeps_one_offset:
+            ids += (cell.text for cell in record if cell.kind == "context" and cell.column == Column("subject"))
         subjects = {key_of(text[slice(*core(text))]) for text in ids if not says_nothing(text)}
         if context.subject is None and len(subjects) == 1:
             context = Context(subjects.pop(), context.lang, context.known, None, context)

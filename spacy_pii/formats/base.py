@@ -42,6 +42,8 @@ class Options:
     fields: Fields = field(default_factory=Fields)
     #: Whether edits hold originals, which must be written exactly. A surrogate may lose an accent.
     restores: bool = False
+    #: The names of the FHIR patients read so far, by id. The files of a run share it.
+    patients: dict[str, list[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n '):

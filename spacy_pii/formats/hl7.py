@@ -73,7 +73,7 @@ class Hl7(TextFormat[Record]):
                 cells.append(Cell(start, end, text, path, column=column))
         ids = (cell for name in _PATIENT_IDS for cell in cells if cell.path[0] == name and cell.column == KEY)
         if patient := next(ids, None):
-            cells[cells.index(patient)] = patient._replace(column=Column("subject"))
+            cells.append(Cell(0, 0, patient.text, (), "context", Column("subject")))
         last, raw = max(first, first + len(lines) - 1), "".join(lines)
         return Message(
             first, last, raw, cells, cuts, is_data=bool(cells), left_out=left_out, marks=marks, codings=codings

@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple
 
 from spacy_pii.cells import Cell, Edit, FieldPath
 from spacy_pii.errors import InputError
-from spacy_pii.formats.base import Edits
+from spacy_pii.formats.base import Edits, Options
 from spacy_pii.formats.fhir.records import FhirRecord, typed_records
 from spacy_pii.formats.fhir.resources import Resources
 from spacy_pii.formats.json_strings import write_value
@@ -32,8 +32,8 @@ class Json(TextFormat[Record]):
     endings: ClassVar[tuple[str, ...]] = (".json",)
 
     def read(self) -> Iterator[Record]:
-        fields, restores = self.options.fields, self.options.restores
-        return read_json(self.chunks, self.file_name, fields.is_dropped, fields.is_context, restores=restores)
+        fields = self.options.fields
+        return read_json(self.chunks, self.file_name, fields.is_dropped, fields.is_context, self.options)
 
     def apply(self, unit: Record, edits: Edits) -> str:
         ascii_only = "\\u" in unit.raw and (unit.raw.isascii() or self.options.restores)
@@ -46,7 +46,7 @@ class JsonLines(Json):
     name, endings, can_skip_records = "jsonl", (".jsonl", ".ndjson"), True
 
     def read(self) -> Iterator[Record]:
-        return read_json_lines(self.chunks, self.options.fields.is_dropped, restores=self.options.restores)
+        return read_json_lines(self.chunks, self.options.fields.is_dropped, self.options)
 
 
 class _Broken(Exception):
@@ -79,7 +79,7 @@ class _Level:
 
 
 def read_json_lines(
-    chunks: Iterable[str], is_dropped: Predicate = lambda path: False, *, restores: bool = False
+    chunks: Iterable[str], is_dropped: Predicate = lambda path: False, options: Options | None = None
 ) -> Iterator[Record]:
     """A record for each line, or for each patient of a line of FHIR."""
     for number, line in enumerate(read_lines(chunks), 1):
@@ -95,7 +95,7 @@ def read_json_lines(
                 yield Record(number, number, fault=broken.args[0])
             else:
                 whole = _record(line, 0, len(line), number, number, found, is_data=True)
-                yield from _as_fhir(line, number, is_dropped, restores) or [whole]
+                yield from _as_fhir(line, number, is_dropped, options or Options()) or [whole]
 
 
 def read_json(
@@ -103,8 +103,7 @@ def read_json(
     name: str,
     is_dropped: Predicate = lambda path: False,
     is_context: Predicate = lambda path: False,
-    *,
-    restores: bool = False,
+    options: Options | None = None,
 ) -> Iterator[Record]:
     """A JSON file as one record, or, if it has one list of objects, a record for each.
 
@@ -128,17 +127,17 @@ def read_json(
     except _Broken as broken:
         fault, at = broken.args
         raise InputError(f"{name}:{len(_LINE_END.findall(text, 0, at)) + 1}: {fault}.") from None
-    fhir = _as_fhir(text, 1, is_dropped, restores, splits=not is_whole)
+    fhir = _as_fhir(text, 1, is_dropped, options or Options(), splits=not is_whole)
     yield from fhir or _split(text, _scan(text, is_dropped), at_items=len(arrays) == 1 and not is_whole)
 
 
-def _as_fhir(text: str, line: int, is_dropped: Predicate, restores: bool, *, splits: bool = True) -> Iterable[Record]:
+def _as_fhir(text: str, line: int, is_dropped: Predicate, options: Options, *, splits: bool = True) -> Iterable[Record]:
     """The typed records of valid JSON, or none if it holds no FHIR resource."""
     if not (resources := Resources(text)):
         return ()
-    found = list(_scan(text, lambda path: is_dropped(path) or (not restores and resources.is_stale(path))))
+    found = list(_scan(text, lambda path: is_dropped(path) or (not options.restores and resources.is_stale(path))))
     whole = _record(text, 0, len(text), line, line, found, is_data=True)
-    return typed_records(whole, resources, splits=splits, restores=restores)
+    return typed_records(whole, resources, options, splits=splits)
 
 
 def _check(text: str, hint: str = "") -> None:

@@ -55,7 +55,7 @@ def splice(record: Record, edits: Sequence[Sequence[Edit]], write: Callable[[str
     written = (
         Edit(cell.start, cell.end, write(record.raw[cell.start : cell.end], cell, inside))
         for cell, inside in zip(record.cells, edits, strict=True)
-        if inside
+        if inside and cell.kind != "context"
     )
     return apply_edits(record.raw, [*record.cuts, *written])
 

@@ -44,6 +44,11 @@ class Policy:
     preset: str | None = None
     path: Path | None = None
 
+    @property
+    def keeps_one_offset(self) -> bool:
+        """A policy file that is no plan has been used for earlier deliveries, whose date offset it keeps."""
+        return not (self.tables or self.preset or self == Policy())
+
     def check_key(self, key: Key) -> None:
         """Refuse a key under which this policy's deliveries could not be linked with the earlier ones."""
         if self.key_fingerprint not in (None, key.fingerprint):

@@ -149,3 +149,21 @@ def test_restore(cli):
     old = lines(patient("5520917", name=[{"family": "Marwick"}], photo=[note]), condition("Patient/5520917"))
     new = cli("anonymize a.ndjson --vault v.db", {"a.ndjson": old}).out
     assert cli("restore b.ndjson --vault v.db --subject 5520917", {"b.ndjson": new}, detectors=None).out == old != new
+
+
+def test_a_patients_name_is_found_in_the_notes_of_another_file(cli):
+    white = {"coding": [{"system": "urn:oid:2.16.840.1.113883.6.238", "code": "2106-3", "display": "White"}]}
+    note = condition("Patient/a17", note=[{"text": "Hope White has hepatitis B."}], category=[white])
+    person = patient("a17", name=[{"family": "White", "given": ["Hope", "B"]}])
+    cli("anonymize in -o out", {"in/Condition.ndjson": lines(note), "in/Patient.ndjson": lines(person)})
+    note, person = (json.loads(path.read_text()) for path in sorted(Path("out").glob("*.ndjson")))
+    [name] = person["name"]
+    assert note["note"][0]["text"] == f"{name['given'][0]} {name['family']} has hepatitis B."
+    assert name["family"] != "White" and note["category"] == [white]
+
+
+@pytest.mark.parametrize("option", ["--subject all", "--policy p.toml"])
+def test_an_earlier_deliverys_offset_is_kept(cli, option):
+    files = {"a.ndjson": lines(patient("a17"), patient("b23")), "p.toml": 'format = 1\nkeep = ["MONEY"]'}
+    a, b = map(json.loads, cli(f"anonymize a.ndjson {option}", files).out.splitlines())
+    assert a["birthDate"] == b["birthDate"] != "1961-05-23"

@@ -87,3 +87,8 @@ def test_attachments(cli, surrogate):
 
 def test_xml_is_refused(cli):
     assert "is XML" in cli("anonymize a.hl7", {"a.hl7": "<ADT_A01><PID.5>Marwick</PID.5></ADT_A01>"}).err
+
+
+def test_a_misplaced_name_or_time_is_replaced(cli):
+    new = cli("anonymize a.hl7", {"a.hl7": "OBX|1|NM|4471^BROOK^HOWARD H||4|mg^^UCUM|||20210501073000"}).out
+    assert not re.search("4471|BROOK|HOWARD|20210501", new) and "|4|mg^^UCUM|" in new

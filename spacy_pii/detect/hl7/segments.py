@@ -31,6 +31,7 @@ _ID_NAME = re.compile(r"SSN|(?<!SUB)(?<!VERSION)_ID$|(?<!LOT)_NUMBER$|_CERT_|(?:
 _TIME = r"(?:\d\d){0,3}(?:\.\d{1,4})?"
 _DATE = re.compile(rf"\s*(\d{{4}}(?:(?:0[1-9]|1[0-2])(?:[0-3]\d)?)?)(?:(?<=\d{{8}}){_TIME})?(?:[-+]\d{{4}})?\s*")
 _DAY = re.compile(r"(?:19|20)\d{6}")
+_WITH_MINUTES = len("YYYYMMDDHHMM")
 _TOKEN = re.compile(r"[^\s@]{1,64}")
 _NAME = re.compile(r"[^\W\d_]{2,}(?:[ '-][^\W\d_]+)?")
 
@@ -62,8 +63,10 @@ def _tables() -> tuple[dict[str, tuple[str, str]], frozenset[str]]:
     """The type and the name of each field and component, and the segments. Version 2.5 has those withdrawn later."""
     from hl7apy import v2_5, v2_8_2
 
-    tables = (table for version in (v2_8_2, v2_5) for table in (version.FIELDS, version.DATATYPES))
-    types = {place: (entry[2], entry[3] or "") for table in tables for place, entry in table.items()}
+    tables = (table for version in (v2_5, v2_8_2) for table in (version.FIELDS, version.DATATYPES))
+    types = {
+        place: (entry[2], entry[3] or "") for table in tables for place, entry in table.items() if entry[2] != "WD"
+    }
     return types, frozenset([*v2_5.SEGMENTS, *v2_8_2.SEGMENTS])
 
 
@@ -88,12 +91,13 @@ def values(segment: str, marks: Delimiters) -> Iterator[Value]:
             kind = _OLD_TYPES.get(fields[2][1], fields[2][1])
         for repetition, (at, text) in enumerate(_split(field, start, marks.repetition)):
             components = list(_split(text, at, marks.component))
+            own_kind = _kind(kind, [text for _, text in components])
             for position, (at, text) in enumerate(components, 1):
                 is_name = not kind and _is_name([text for _, text in components[max(0, position - 2) : position + 1]])
                 for inner, (at_leaf, leaf) in enumerate(_split(text, at, marks.subcomponent), 1):
                     if not any(map(str.isalnum, leaf)):
                         continue
-                    column = _column(leaf, kind, title, (position, inner), has_code=bool(components[0][1]))
+                    column = _column(leaf, own_kind, title, (position, inner), has_code=bool(components[0][1]))
                     if is_name and _NAME.fullmatch(leaf):
                         column = Column("personal", "PERSON")
                     day = _DATE.fullmatch(leaf) if column.label == "DATE" else None
@@ -107,24 +111,39 @@ def _split(text: str, start: int, mark: str) -> Iterator[tuple[int, str]]:
         start += len(piece) + 1
 
 
+def _kind(kind: str, components: list[str]) -> str:
+    """A plain code may come with its description. A given name in place of a code's system shows a misplaced person."""
+    if kind not in (*_CODED, "ID", "IS") or len(components) < 2:
+        return kind
+    given = "".join(components[2:3]).partition(" ")[0]
+    return "XCN" if len(given) > 3 and _NAME.fullmatch(components[1]) and _is_listed(given) else "CWE"
+
+
+def _is_listed(word: str) -> bool:
+    return len(word) > 2 and lexicon(DEFAULT_LANG).has(word.lower())
+
+
 def _is_name(neighbours: list[str]) -> bool:
     """Whether components of no known type, as in DAY^HOPE, are a name. One word alone tells the model too little."""
-    words = [word.lower() for word in neighbours if _NAME.fullmatch(word)]
-    return len(words) > 1 and any(len(word) > 2 and lexicon(DEFAULT_LANG).has(word) for word in words)
+    words = [word for word in neighbours if _NAME.fullmatch(word)]
+    return len(words) > 1 and any(map(_is_listed, words))
 
 
 def _column(text: str, kind: str, title: str, positions: tuple[int, ...], *, has_code: bool) -> Column:
     """Descend from a field's type to that of a value. Senders misplace values, so one that does not fit is examined."""
     is_day = bool((date := _DATE.fullmatch(text)) and _DAY.fullmatch(date[1]))
+    is_time = is_day and len(text) >= _WITH_MINUTES
+    if re.search("BIRTH_PLACE|COUNTY|ACCIDENT_LOCATION", title) and positions[0] <= 2:
+        return Column("personal", "ADDRESS" if "ACCIDENT" in title else "LOCATION")
     for position in positions:
         if label := _LABELS.get(kind, {}).get(position):
             return KEY if label == "ID" else Column("personal", "EMAIL" if "@" in text else label)
         if kind == "ED" and position == 5:
             return ATTACHMENT
-        if kind in _CODED and position <= 8:
+        if kind in _CODED and position <= 8 and not is_time:
             if position in (2, 5):
                 return CODE if has_code else TEXT
-            return KEEP if _TOKEN.fullmatch(text) and not (is_day and position == 1 and len(text) > 11) else TEXT
+            return KEEP if _TOKEN.fullmatch(text) else TEXT
         if kind == "HD" and position == 1 and "FACILITY" in title:
             return Column("personal", "ORG")
         if kind in _DATES and position == 1:
@@ -133,11 +152,13 @@ def _column(text: str, kind: str, title: str, positions: tuple[int, ...], *, has
             kind, title = inner
         elif position > 1:
             kind = title = ""
-    if (kind in _DATES and any(map(str.isdecimal, text))) or (is_day and kind != "NM" and not _ID_NAME.search(title)):
+    is_misplaced_date = is_time or (is_day and kind != "NM" and not _ID_NAME.search(title))
+    if is_misplaced_date or (kind in _DATES and any(map(str.isdecimal, text))):
         return Column("personal", "DATE", "birth_date" if "BIRTH" in title else None)
-    if "BIRTH_PLACE" in title or "COUNTY" in title:
-        return Column("personal", "LOCATION")
-    if re.match("PREFIX|SUFFIX|PROFESSIONAL|UNIVERSAL_ID|REFERENCES_RANGE|OBSERVATION_SUB", title):
+    if re.match(
+        "PREFIX|SUFFIX|DEGREE|SOFTWARE_(?:CERTIFIED|BINARY)|PROFESSIONAL|UNIVERSAL_ID|REFERENCES_RANGE|OBSERVATION_SUB",
+        title,
+    ):
         return KEEP if _TOKEN.fullmatch(text) else TEXT
     if (kind == "ST" and _ID_NAME.search(title)) or (not kind and re.fullmatch(r"[A-Z]{0,4}-?\d{6,}", text)):
         return KEY

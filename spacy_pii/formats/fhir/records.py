@@ -9,13 +9,15 @@ from typing import TypeVar
 
 from spacy_pii.cells import Cell, Column, Edit, FieldPath, apply_edits
 from spacy_pii.formats.attachments import write_attachment
-from spacy_pii.formats.fhir.elements import KEEP, KEY, TEXT
+from spacy_pii.formats.base import Options
+from spacy_pii.formats.fhir.elements import KEEP, TEXT
 from spacy_pii.formats.fhir.resources import Resources
 from spacy_pii.formats.json_strings import places, write_value
 from spacy_pii.formats.records import Record
 
 _ELEMENT = re.compile(r"_?[a-z][A-Za-z\d]*")
 _LINE_END = re.compile(r"\r\n?|\n")
+_PERSON = Column("personal", "PERSON")
 _MASKED = '{"extension":[{"url":"http://hl7.org/fhir/StructureDefinition/data-absent-reason","valueCode":"masked"}]}'
 
 Span = TypeVar("Span", Cell, Edit)
@@ -28,8 +30,6 @@ class FhirRecord(Record):
     codings: dict[int, str | None] = field(default_factory=dict)
 
     def write(self, raw: str, cell: Cell, edits: Sequence[Edit], *, ascii_only: bool) -> str:
-        if not raw:
-            return ""
         if cell.start not in self.codings:
             return write_value(raw, edits, ascii_only=ascii_only)
         if not (coding := self.codings[cell.start]):
@@ -39,9 +39,10 @@ class FhirRecord(Record):
         return json.dumps(coded, ensure_ascii=ascii_only)[1:-1]
 
 
-def typed_records(whole: Record, resources: Resources, *, splits: bool, restores: bool) -> Iterator[FhirRecord]:
+def typed_records(whole: Record, resources: Resources, options: Options, *, splits: bool) -> Iterator[FhirRecord]:
     """Type the cells of a whole JSON value. If it `splits`, a new record starts wherever the patient changes."""
     start, line, patient, held = 0, whole.line, None, list[Cell]()
+    options.patients.update(resources.names())
     seen: set[FieldPath] = set()
     cuts = sorted(whole.cuts, reverse=True)
 
@@ -52,7 +53,7 @@ def typed_records(whole: Record, resources: Resources, *, splits: bool, restores
         raw = whole.raw[start:end]
         last_line = line + len(_LINE_END.findall(raw.rstrip("\r\n")))
         record = Record(line, last_line, raw, _moved(held, -start), _moved(inside, -start))
-        return _typed(record, resources, patient, restores)
+        return _typed(record, resources, patient, options)
 
     for cell in whole.cells:
         if cell.kind == "name" and cell.path[:-1] not in seen:  # an object's first key
@@ -74,7 +75,7 @@ def _moved(spans: Iterable[Span], by: int) -> list[Span]:
     return [span._replace(start=span.start + by, end=span.end + by) for span in spans]
 
 
-def _typed(record: Record, resources: Resources, patient: str | None, restores: bool) -> FhirRecord:
+def _typed(record: Record, resources: Resources, patient: str | None, options: Options) -> FhirRecord:
     cells, cuts, codings, left_out = list[Cell](), list(record.cuts), {}, 0
     for cell in record.cells:
         raw = record.raw[cell.start : cell.end]
@@ -82,7 +83,7 @@ def _typed(record: Record, resources: Resources, patient: str | None, restores: 
             cells.append(cell)
         elif cell.kind == "name":
             cells.append(cell._replace(column=KEEP if _ELEMENT.fullmatch(cell.text) else TEXT))
-        elif cell.text and (restores or not resources.is_stale(cell.path)):
+        elif cell.text and (options.restores or not resources.is_stale(cell.path)):
             at, name = places(raw), cells[-1] if cells else cell
             for part in resources.parts(cell, is_number=raw[0] != '"'):
                 start, end = cell.start, cell.end
@@ -91,14 +92,12 @@ def _typed(record: Record, resources: Resources, patient: str | None, restores: 
                     codings[start] = part.coding
                 if part.text:
                     cells.append(cell._replace(start=start, end=end, text=part.text, column=part.column))
-                elif not restores:
+                elif not options.restores:
                     is_member = not part.coding and name.path == cell.path
                     masked = Edit(name.start, cell.end, f'"_{name.text}":{_MASKED}')
                     cuts.append(masked if is_member else Edit(start, end, ""))
                     left_out += 1
     if patient:
-        # A bundle may refer to its patient by another id. The cell for that has no width, and is not written.
-        own = next((cell for cell in cells if cell.column == KEY and cell.text == patient), None)
-        subject = (own or Cell(0, 0, patient, ("id",)))._replace(column=Column("subject"))
-        cells = [subject if cell is own else cell for cell in cells] if own else [subject, *cells]
+        cells.append(Cell(0, 0, patient, (), "context", Column("subject")))
+        cells += (Cell(0, 0, name, (), "context", _PERSON) for name in options.patients.get(patient, ()))
     return FhirRecord(record.line, record.last_line, record.raw, cells, cuts, left_out=left_out, codings=codings)

@@ -8,6 +8,7 @@ from spacy_pii.cells import Cell, FieldPath, keys_of
 from spacy_pii.formats.fhir.elements import Part, Place, is_coding, is_resource, parts, target
 
 _ABOUT = ("subject", "patient", "beneficiary", "for")
+_MAX_NAME = 200
 
 
 class Resources:
@@ -43,6 +44,17 @@ class Resources:
     def is_stale(self, path: FieldPath) -> bool:
         """An attachment's hash and size no longer fit it, and would confirm a guess at the original."""
         return path[-1] in ("hash", "size") and not {"data", "url"}.isdisjoint(self._objects.get(path[:-1], ()))
+
+    def names(self) -> dict[str, list[str]]:
+        """Return the names of each patient, by id."""
+        names: dict[str, list[str]] = {}
+        for path, resource in self._objects.items():
+            if resource.get("resourceType") == "Patient" and (id := self.patient_at(path)):
+                listed = (name for _, name in _objects(resource.get("name"), (), True))
+                words = (name.get(key) for name in listed for key in ("family", "given", "text"))
+                flat = (word for each in words for word in (each if isinstance(each, list) else [each]))
+                names[id] = [word for word in flat if isinstance(word, str) and len(word) < _MAX_NAME]
+        return names
 
     def patient_at(self, path: FieldPath) -> str | None:
         """Return the patient's id, if there is a resource or a bundle's entry at `path`, and it has a patient."""
