@@ -95,7 +95,7 @@ def read_json_lines(
                 yield Record(number, number, fault=broken.args[0])
             else:
                 whole = _record(line, 0, len(line), number, number, found, is_data=True)
-                yield from _as_fhir(line, number, is_dropped, options or Options()) or [whole]
+                yield from _as_fhir(line, number, is_dropped, options or Options(), at_items=False) or [whole]
 
 
 def read_json(
@@ -127,17 +127,22 @@ def read_json(
     except _Broken as broken:
         fault, at = broken.args
         raise InputError(f"{name}:{len(_LINE_END.findall(text, 0, at)) + 1}: {fault}.") from None
-    fhir = _as_fhir(text, 1, is_dropped, options or Options(), splits=not is_whole)
-    yield from fhir or _split(text, _scan(text, is_dropped), at_items=len(arrays) == 1 and not is_whole)
+    at_items = len(arrays) == 1 and not is_whole
+    fhir = _as_fhir(text, 1, is_dropped, options or Options(), at_items=at_items)
+    yield from fhir or _split(text, _scan(text, is_dropped), at_items=at_items)
 
 
-def _as_fhir(text: str, line: int, is_dropped: Predicate, options: Options, *, splits: bool = True) -> Iterable[Record]:
-    """The typed records of valid JSON, or none if it holds no FHIR resource."""
+def _as_fhir(text: str, line: int, is_dropped: Predicate, options: Options, *, at_items: bool) -> list[Record]:
+    """The typed records of valid JSON, or none if it holds no FHIR. Fields with a role keep the usual records."""
     if not (resources := Resources(text)):
-        return ()
-    found = list(_scan(text, lambda path: is_dropped(path) or (not options.restores and resources.is_stale(path))))
-    whole = _record(text, 0, len(text), line, line, found, is_data=True)
-    return typed_records(whole, resources, options, splits=splits)
+        return []
+    options.patients.update(resources.names())
+    scan = _scan(text, lambda path: is_dropped(path) or (not options.restores and resources.is_stale(path)))
+    if at_items and options.fields.context:
+        wholes = list(_split(text, scan, at_items=True))
+    else:
+        wholes = [_record(text, 0, len(text), line, line, list(scan), is_data=True)]
+    return [record for whole in wholes for record in typed_records(whole, resources, options)]
 
 
 def _check(text: str, hint: str = "") -> None:

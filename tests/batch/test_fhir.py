@@ -164,6 +164,23 @@ def test_a_patients_name_is_found_in_the_notes_of_another_file(cli):
 
 @pytest.mark.parametrize("option", ["--subject all", "--policy p.toml"])
 def test_an_earlier_deliverys_offset_is_kept(cli, option):
-    files = {"a.ndjson": lines(patient("a17"), patient("b23")), "p.toml": 'format = 1\nkeep = ["MONEY"]'}
+    files = {"a.ndjson": lines(patient("a17"), patient("b23")), "p.toml": "format = 1\ndate_shift = [-90, -1]"}
     a, b = map(json.loads, cli(f"anonymize a.ndjson {option}", files).out.splitlines())
     assert a["birthDate"] == b["birthDate"] != "1961-05-23"
+
+
+def test_a_field_can_name_the_subject_of_each_resource_in_a_list(anonymize, surrogate):
+    new = anonymize([patient("5520917", gender="male"), patient("7731905", gender="other")], "--subject-field gender")
+    assert [each["birthDate"] for each in new] == [
+        surrogate("1961-05-23", "DATE", subject=s) for s in ("male", "other")
+    ]
+
+
+def test_what_only_looks_like_a_tag_is_examined(anonymize):
+    assert "fernmail" not in str(anonymize(patient("a17", text={"div": "<div>From <jo@fernmail.org></div>"})))
+
+
+def test_the_model_leaves_a_concepts_text(cli):
+    old = condition("Patient/a17", code={"text": "lisinopril"}, category=[{"text": "Alanine aminotransferase"}])
+    new = json.loads(cli("anonymize a.json", {"a.json": json.dumps(old)}, detectors=None).out)
+    assert (new["code"], new["category"]) == (old["code"], old["category"])

@@ -18,7 +18,7 @@ _NAMES = tomllib.loads(files(__package__).joinpath("names.toml").read_text("utf-
 RESOURCES, _CODES = frozenset(_NAMES["resources"].split()), frozenset(_NAMES["codes"].split())
 
 KEEP, KEY, TEXT, _CODE = Column("keep"), Column("key"), Column("text"), Column("code")
-_PEOPLE = ("Patient", "Practitioner", "RelatedPerson", "Person")
+_PEOPLE = ("Patient", "Practitioner", "RelatedPerson", "Person", "FamilyMemberHistory")
 _PLACES = ("Organization", "Location")
 #: References that lead to a person where they do not say what they lead to.
 _ROLES = ("subject", "patient", "beneficiary", "subscriber", "individual", "practitioner", "recorder", "asserter")
@@ -31,13 +31,15 @@ _BINARY = ("data", "blob", "carrierAIDC", "valueBase64Binary")
 
 _DATE = re.compile(r"(\d{4}-(?:0[1-9]|1[0-2])(?:-\d\d)?)(?:[T ]\d\d:[\d:.]+(?:Z|[-+][\d:]+)?)?")
 _DATE_KEY = re.compile(r"(?i)date|instant|^(?:start|end|created|issued|authoredOn|recorded)$")
+_CONCEPT_KEY = re.compile(r"(?i)(?:code|concept|type|category|site|route|manifestation|substance)$")
 _TOKEN = re.compile(r"[^\s@]+")
 _URN = re.compile(r"(?:urn:(?:uuid|oid):|#)(.+)")
 _PATH = re.compile(r"(?:(https?://[^?]*?)/)?([A-Z][A-Za-z]+)(?:/([^/?]+)(?:/_history/[\w.-]+)?)?(?:\?(.*))?")
 _PARAMETER = re.compile(r"(?<![^&])([\w.:-]+)=(?:[^&]*(?:\||%7[Cc])|[A-Z][A-Za-z]+/)?([^&]*)")
 _QUERY = re.compile(r"[\w.:-]+=[^&]*(?:&[\w.:-]+=[^&]*)*")
 _PLAIN_PARAMETERS = ("_count", "_format", "_sort", "_include", "_revinclude", "code", "category", "status")
-_XHTML = re.compile(r"<!--(.*?)(?:-->|\Z)|<(/?[A-Za-z][^<>]*+)>|([^<]++)", re.DOTALL)
+_TAG = r"""/?[A-Za-z][\w:-]*+(?>\s++[\w:-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+\s*+/?"""
+_XHTML = re.compile(rf"<!--(.*?)(?:-->|\Z)|<({_TAG})>|(.[^<]*+)", re.DOTALL)
 _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*=\s*(["'])(.*?)\2""", re.DOTALL)
 _LAYOUT = ("xmlns", "class", "style", "lang", "xml:lang", "border", "width", "colspan", "rowspan", "align", "valign")
 
@@ -114,7 +116,7 @@ def parts(key: str, text: str, place: Place, *, is_number: bool) -> list[Part]:
     if (date := _DATE.fullmatch(text)) or (re.fullmatch(r"\d{4}", text) and _DATE_KEY.search(key)):
         day = date[1] if date else text
         return [Part(0, len(day), day, _personal("DATE", "birth_date" if re.search("(?i)birth|born", name) else None))]
-    if key == "url" and place.key.lower().endswith("extension"):
+    if key == "url" and (place.key.lower().endswith("extension") or is_resource(place.members)):  # a definition
         return whole(KEEP)
     if key in _LINKS and (link := _link(text)) is not None:
         return link or whole(KEEP)
@@ -130,7 +132,8 @@ def parts(key: str, text: str, place: Place, *, is_number: bool) -> list[Part]:
         return whole(_personal(meaning.label, meaning.kind))
     is_title = key in ("prefix", "suffix") and len(text) <= 4
     is_plain = is_title or key in ("country", "unit") or (key == "valueTime" or text in place.displays)
-    return whole(_CODE if is_plain else TEXT)
+    is_concept = key == "text" and ("coding" in place.members or _CONCEPT_KEY.search(place.key))
+    return whole(_CODE if is_plain else Column("description") if is_concept else TEXT)
 
 
 def _personal(label: str, detail: str | None = None) -> Column:

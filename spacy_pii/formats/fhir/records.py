@@ -39,10 +39,10 @@ class FhirRecord(Record):
         return json.dumps(coded, ensure_ascii=ascii_only)[1:-1]
 
 
-def typed_records(whole: Record, resources: Resources, options: Options, *, splits: bool) -> Iterator[FhirRecord]:
-    """Type the cells of a whole JSON value. If it `splits`, a new record starts wherever the patient changes."""
+def typed_records(whole: Record, resources: Resources, options: Options) -> Iterator[FhirRecord]:
+    """Type the cells of a whole JSON value. A new record starts wherever the patient changes."""
     start, line, patient, held = 0, whole.line, None, list[Cell]()
-    options.patients.update(resources.names())
+    splits = not options.fields.context
     seen: set[FieldPath] = set()
     cuts = sorted(whole.cuts, reverse=True)
 
@@ -52,7 +52,7 @@ def typed_records(whole: Record, resources: Resources, options: Options, *, spli
             inside.append(cuts.pop())
         raw = whole.raw[start:end]
         last_line = line + len(_LINE_END.findall(raw.rstrip("\r\n")))
-        record = Record(line, last_line, raw, _moved(held, -start), _moved(inside, -start))
+        record = Record(line, last_line, raw, _moved(held, -start), _moved(inside, -start), is_data=whole.is_data)
         return _typed(record, resources, patient, options)
 
     for cell in whole.cells:
@@ -100,4 +100,13 @@ def _typed(record: Record, resources: Resources, patient: str | None, options: O
     if patient:
         cells.append(Cell(0, 0, patient, (), "context", Column("subject")))
         cells += (Cell(0, 0, name, (), "context", _PERSON) for name in options.patients.get(patient, ()))
-    return FhirRecord(record.line, record.last_line, record.raw, cells, cuts, left_out=left_out, codings=codings)
+    return FhirRecord(
+        record.line,
+        record.last_line,
+        record.raw,
+        cells,
+        cuts,
+        is_data=record.is_data,
+        left_out=left_out,
+        codings=codings,
+    )
