@@ -32,9 +32,8 @@ class Tally:
     def from_json(cls, data: dict[str, Any]) -> Self:
         fields = {name: Counter(labels) for name, labels in data["fields"].items()}
         labels, contradicting = Counter(data["labels"]), Counter(data["contradicting"])
-        return cls(
-            **data | {"labels": labels, "fields": fields, "contradicting": contradicting, "seen": {*data["seen"]}}
-        )
+        seen, left_out = set(data["seen"]), data.get("left_out", 0)
+        return cls(data["records"], labels, fields, data["known"], data["surviving"], contradicting, seen, left_out)
 
     def count(self, labels: Counter[str], name: str | None = None) -> None:
         for label, count in labels.items():

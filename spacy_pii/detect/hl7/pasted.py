@@ -8,6 +8,8 @@ from spacy_pii.detect.hl7.segments import ATTACHMENT, CODE, KEY, TEXT, Delimiter
 from spacy_pii.findings import Finding, is_prediction, paint
 from spacy_pii.labels import CLASSES
 
+_Span = tuple[int, int]
+
 _START = re.compile(r"(?<![\w|^~&])(?:(?:MSH|BHS|FHS)[^\w\s]\^~|[A-Z][A-Z\d]{2}\|)")
 _LINE_END = re.compile(r"[\r\n]|\Z")
 #: Without a header before it, a segment must show itself: PID|USER|TIME heads a list of processes.
@@ -25,7 +27,8 @@ def settle_segments(text: str, found: list[Finding]) -> list[Finding]:
     """
     if not (segments := list(_segments(text))):
         return found
-    typed, free, coded, kept = [], [], [], []
+    typed: list[Finding] = []
+    free, coded, kept = list[_Span](), list[_Span](), list[_Span]()
     for start, end, marks in segments:
         for value in values(text[start:end], marks):
             span, column = (start + value.start, start + value.end), value.column
