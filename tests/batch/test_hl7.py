@@ -92,3 +92,9 @@ def test_xml_is_refused(cli):
 def test_a_misplaced_name_or_time_is_replaced(cli):
     new = cli("anonymize a.hl7", {"a.hl7": "OBX|1|NM|4471^BROOK^HOWARD H||4|mg^^UCUM|||20210501073000"}).out
     assert not re.search("4471|BROOK|HOWARD|20210501", new) and "|4|mg^^UCUM|" in new
+
+
+@pytest.mark.parametrize("around", ['{"message": "%s", "level": "info"}', "Is `%s` valid?", "<pre>%s</pre> and more"])
+def test_a_pasted_segment_ends_with_what_holds_it(around):
+    new = Anonymizer(detectors=["rules"], key="ab" * 16, mode="mask").anonymize(around % "NK1|1|LONG^HOPE").text
+    assert new == around % "NK1|1|****^****"

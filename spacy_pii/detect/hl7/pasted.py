@@ -11,7 +11,8 @@ from spacy_pii.labels import CLASSES
 _Span = tuple[int, int]
 
 _START = re.compile(r"(?<![\w|^~&])(?:(?:MSH|BHS|FHS)[^\w\s]\^~|[A-Z][A-Z\d]{2}\|)")
-_LINE_END = re.compile(r"[\r\n]|\Z")
+#: The end of a line, or of the string, the code span or the element that holds a segment.
+_END = re.compile(r"""[\r\n`]|["'](?=[,;})\]][\s"'})\]]|[,;})\]]\Z)|</\w+>|\Z""")
 #: Without a header before it, a segment must show itself: PID|USER|TIME heads a list of processes.
 _ALONE = re.compile(r"(?:MSH|BHS|FHS).\^~|...\|(?:\w{0,3}\|.*(?:\w\^|\^\w)|\d{0,3}\|.*\|\|)")
 _WORD = re.compile(r"[^\W\d_]{3,}")
@@ -58,7 +59,7 @@ def _segments(text: str) -> Iterator[tuple[int, int, Delimiters]]:
     starts = [m.start() for m in _START.finditer(text) if m[0][0] == "Z" or is_standard(m[0][:3])]
     marks, last_end = Delimiters(), None
     for start, following in zip(starts, [*starts[1:], len(text)], strict=False):
-        line_end = _LINE_END.search(text, start, following)
+        line_end = _END.search(text, start, following)
         segment = text[start : line_end.start() if line_end else following].rstrip()
         goes_on = last_end is not None and start - last_end <= _MAX_GAP
         if goes_on or (segment[0] != "Z" and _ALONE.match(segment[:1000])):
