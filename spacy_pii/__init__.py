@@ -4,21 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from spacy_pii.engine.anonymizer import Anonymizer
-    from spacy_pii.engine.formatter import AnonymizingFormatter
+    from spacy_pii.anonymizer import Anonymizer
     from spacy_pii.engine.replacer import DateOrderWarning
     from spacy_pii.errors import InputError, PiiError, SettingError
     from spacy_pii.findings import Finding
+    from spacy_pii.formatter import AnonymizingFormatter
     from spacy_pii.pipeline.loading import load
     from spacy_pii.policy import register_mode
     from spacy_pii.restoring.restorer import Restorer, restore
-    from spacy_pii.restoring.result import Result
+    from spacy_pii.restoring.result import DataResult, Result
     from spacy_pii.settings.rule import Rule
     from spacy_pii.vault import Vault
 
 __all__ = [
     "Anonymizer",
     "AnonymizingFormatter",
+    "DataResult",
     "DateOrderWarning",
     "Finding",
     "InputError",
@@ -35,8 +36,9 @@ __all__ = [
 
 # spaCy imports this package whenever it makes a pipeline, so nothing is loaded before it is asked for.
 _HOMES = {
-    "Anonymizer": "engine.anonymizer",
-    "AnonymizingFormatter": "engine.formatter",
+    "Anonymizer": "anonymizer",
+    "AnonymizingFormatter": "formatter",
+    "DataResult": "restoring.result",
     "DateOrderWarning": "engine.replacer",
     "Finding": "findings",
     "InputError": "errors",

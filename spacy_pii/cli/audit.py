@@ -47,7 +47,7 @@ def audit(
 ) -> None:
     """Test whether detectors find the surrogates as well as they found the originals."""
     try:
-        from spacy_pii.engine.anonymizer import Anonymizer
+        from spacy_pii.anonymizer import Anonymizer
         from spacy_pii.evaluation.audit import outside, protocol, report, transforms, views
         from spacy_pii.evaluation.audit.panel import LlmJudge
         from spacy_pii.evaluation.page import write_json
@@ -95,7 +95,7 @@ def audit(
 
 
 def _judge(name: str, settings: Options, label_map: "LabelMap", endpoint: str) -> "Judge":
-    from spacy_pii.engine.anonymizer import Anonymizer
+    from spacy_pii.anonymizer import Anonymizer
     from spacy_pii.evaluation.audit import panel
 
     match name.split(":", 1):

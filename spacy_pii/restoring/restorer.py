@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
-from typing import Any
+from typing import Any, TypeVar
 
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.findings import PART_SIZE
 from spacy_pii.restoring.entries import Listed
 from spacy_pii.restoring.matching import scan
+from spacy_pii.restoring.nested import Places
 from spacy_pii.restoring.quotes import Quotes
-from spacy_pii.restoring.result import as_results
+from spacy_pii.restoring.result import DataResult, as_results, flattened
 from spacy_pii.text.decoded import decode
 from spacy_pii.text.folding import fold
 from spacy_pii.text.words import SYLLABLES
@@ -21,6 +22,8 @@ from spacy_pii.vault.store import Vault, checked_id
 _VISIBLE = re.compile(r"\S")
 _WORD_END = re.compile(rf"[\s{SYLLABLES}]")
 _CONTEXT = 40
+
+Reply = TypeVar("Reply", str, dict[Any, Any], list[Any], tuple[Any, ...])
 
 
 class Restorer:
@@ -40,7 +43,8 @@ class Restorer:
     ) -> None:
         if not results and vault is None:
             raise SettingError("Give the results of `anonymize`, or a vault, to restore from.")
-        turns = as_results(results)
+        given = flattened(results)
+        turns, self._places = as_results(given), Places(each for each in given if isinstance(each, DataResult))
         self._tenant, self._subject = checked_id(tenant, "tenant"), checked_id(subject, "subject")
         tenants = {turn._trail.tenant for turn in turns}
         if len(tenants if tenant is None and vault is None else tenants | {self._tenant}) > 1:
@@ -54,8 +58,10 @@ class Restorer:
         self.left_alone = 0
         self._start()
 
-    def restore(self, text: str) -> str:
-        """A whole reply."""
+    def restore(self, text: Reply) -> Reply:
+        """A whole reply: a text, or nested dicts and lists, of which a copy is made."""
+        if isinstance(text, Mapping | list | tuple):
+            return self._places.restore(text, self.restore)
         originals = self._texts.get(text, ()) if isinstance(text, str) else ()
         return next(iter(originals)) if len(originals) == 1 else self.feed(text) + self.flush()
 
@@ -127,14 +133,14 @@ class Restorer:
 
 
 def restore(
-    text: str,
+    text: Reply,
     *results: Any,
     vault: Vault | str | os.PathLike[str] | None = None,
     key: str | None = None,
     tenant: str | int | None = None,
     subject: str | int | None = None,
-) -> str:
-    """The text with the originals in place of the surrogates of some results or Docs, or of a vault.
+) -> Reply:
+    """The text or the data with the originals in place of the surrogates of some results or Docs, or of a vault.
 
     >>> from spacy_pii import Anonymizer
     >>> anonymizer = Anonymizer(detectors=["rules"], key="0123456789abcdef" * 2, mode="tag")

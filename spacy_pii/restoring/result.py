@@ -1,9 +1,10 @@
 """What replacing returns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from spacy_pii.cells import FieldPath
 from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding
 from spacy_pii.surrogates import Assignment
@@ -64,9 +65,24 @@ class Result:
         return Result(text, findings, "\n".join([self.original, *olds]), replace(self._trail, decoded=()))
 
 
+@dataclass(frozen=True, slots=True)
+class DataResult:
+    """The new dict or list. Like a `Result`, it can be given to `restore`, and as `earlier`."""
+
+    data: Any = field(repr=False)
+    #: The replacements, one result for each record.
+    _results: Sequence[Result] = field(default=(), repr=False)
+    #: The new and the old value at each place in `data`.
+    _cells: Mapping[FieldPath, tuple[Any, Any]] = field(default_factory=dict, repr=False)
+
+
 def as_results(items: Any) -> list[Result]:
-    """Results and processed Docs, alone or in lists, as one list of results."""
-    if items is None or isinstance(items, Result):
+    """Results and processed Docs, alone or in lists, as one list of results of texts."""
+    return [result for item in flattened(items) for result in ([item] if isinstance(item, Result) else item._results)]
+
+
+def flattened(items: Any) -> list[Result | DataResult]:
+    if items is None or isinstance(items, Result | DataResult):
         return [items] if items else []
     if hasattr(items, "user_data"):  # a Doc; this layer does not import spaCy
         if (result := getattr(items._, "pii_result", None)) is None:
@@ -74,4 +90,4 @@ def as_results(items: Any) -> list[Result]:
         return [result]
     if not isinstance(items, Iterable) or isinstance(items, str | bytes):
         raise InputError(f"Expected the results of `anonymize`, or Docs, and not {type(items).__name__}.")
-    return [result for item in items for result in as_results(item)]
+    return [result for item in items for result in flattened(item)]

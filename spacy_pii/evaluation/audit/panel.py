@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from multiprocessing.pool import ThreadPool
 
-from spacy_pii.engine.anonymizer import Anonymizer
+from spacy_pii.anonymizer import Anonymizer
 from spacy_pii.errors import InputError
 from spacy_pii.evaluation.audit.presidio import Presidio
 from spacy_pii.evaluation.audit.protocol import Judge

@@ -8,7 +8,7 @@ from functools import cached_property
 from faker import Faker
 from faker.config import AVAILABLE_LOCALES
 
-from spacy_pii.engine.anonymizer import Anonymizer
+from spacy_pii.anonymizer import Anonymizer
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.evaluation.audit.alignment import Edit, project, trimmed
 from spacy_pii.findings import Finding, merge, splice

@@ -7,6 +7,7 @@ from typing import Any
 
 from spacy_pii.engine.core import Engine
 from spacy_pii.policy import ModeSetting
+from spacy_pii.restoring.result import DataResult
 from spacy_pii.settings import DETECTORS, Settings
 from spacy_pii.settings.lists import Values
 from spacy_pii.settings.policy import PolicySetting
@@ -63,3 +64,23 @@ class Anonymizer(Engine):
                 date_shift=date_shift,
             )
         )
+
+    def anonymize_data(
+        self,
+        value: Any,
+        *,
+        lang: str | None = None,
+        subject: str | int | None = None,
+        tenant: str | int | None = None,
+        known: Values | None = None,
+        earlier: Any = None,
+    ) -> DataResult:
+        """Replace the PII in nested dicts and lists, as the command line does in a JSON file. `value` stays as it is.
+
+        >>> anonymizer = Anonymizer(detectors=["rules"], key="0123456789abcdef" * 2, mode="tag")
+        >>> anonymizer.anonymize_data({"email": "jo@fernmail.org", "items": [{"count": 2}]}).data
+        {'email': '<EMAIL_1>', 'items': [{'count': 2}]}
+        """
+        from spacy_pii.objects.nested import anonymize_data  # most programs never need the formats
+
+        return anonymize_data(self, value, earlier, lang=lang, subject=subject, tenant=tenant, known=known)

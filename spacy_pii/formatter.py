@@ -4,7 +4,7 @@ import logging
 import threading
 from typing import Any
 
-from spacy_pii.engine.anonymizer import Anonymizer
+from spacy_pii.anonymizer import Anonymizer
 
 
 class AnonymizingFormatter(logging.Formatter):

@@ -1,0 +1,1 @@
+"""Nested data and DataFrames, put through the same steps as a file."""
