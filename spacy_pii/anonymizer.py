@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from spacy_pii.engine.core import Engine
 from spacy_pii.policy import ModeSetting
@@ -12,6 +12,9 @@ from spacy_pii.settings import DETECTORS, Settings
 from spacy_pii.settings.lists import Values
 from spacy_pii.settings.policy import PolicySetting
 from spacy_pii.settings.rule import Rule
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 class Anonymizer(Engine):
@@ -69,6 +72,7 @@ class Anonymizer(Engine):
         self,
         value: Any,
         *,
+        name: str = "",
         lang: str | None = None,
         subject: str | int | None = None,
         tenant: str | int | None = None,
@@ -83,4 +87,19 @@ class Anonymizer(Engine):
         """
         from spacy_pii.objects.nested import anonymize_data  # most programs never need the formats
 
-        return anonymize_data(self, value, earlier, lang=lang, subject=subject, tenant=tenant, known=known)
+        return anonymize_data(self, value, name, earlier, lang=lang, subject=subject, tenant=tenant, known=known)
+
+    def anonymize_frame(
+        self,
+        frame: "DataFrame",
+        *,
+        name: str = "",
+        lang: str | None = None,
+        subject: str | int | None = None,
+        tenant: str | int | None = None,
+        known: Values | None = None,
+    ) -> "DataFrame":
+        """Return a new pandas DataFrame, with the same dtypes and nulls. `name` is the table's, as in a plan."""
+        from spacy_pii.objects.frames import anonymize_frame
+
+        return anonymize_frame(self, frame, name, lang=lang, subject=subject, tenant=tenant, known=known)

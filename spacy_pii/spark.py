@@ -1,19 +1,52 @@
-"""Anonymise a column of a Spark DataFrame. Needs the extra ``[spark]``."""
+"""Anonymise a Spark DataFrame, or one of its columns. Needs the extra ``[spark]``."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 from pyspark import cloudpickle
 from pyspark.sql import Column, DataFrame, functions
+from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import IntegralType, StringType
 
 from spacy_pii.engine.core import Engine
 from spacy_pii.errors import SettingError
+from spacy_pii.formats.arrow import ArrowTable
+from spacy_pii.objects.running import TableRun
 from spacy_pii.settings import Settings
 
-__all__ = ["anonymize_column"]
+__all__ = ["anonymize_column", "anonymize_table"]
+
+
+def anonymize_table(
+    frame: DataFrame, *, key: str, policy: Any, name: str = "", tenant: str | None = None, **settings: Any
+) -> DataFrame:
+    """Treat every column as the plan in `policy` says. `name` is that of a table in it.
+
+    `settings` are those of `Anonymizer`.
+    """
+    validated = _settings(key, {"policy": policy, **settings})
+    if not validated.policy.tables:
+        raise SettingError("`policy` must be a plan, so that all workers decide alike. Make one with `spacy-pii plan`.")
+    run = TableRun(Engine(validated), name, tenant=tenant)
+    table = ArrowTable(to_arrow_schema(frame.schema), run.is_exempt)
+    header = table.header()
+    run.decide([header])  # an unknown column fails here, and not in every task
+    edits = run.edits(header)
+    new_schema = from_arrow_schema(table.new_schema(header, edits, run.is_dropped), prefer_timestamp_ntz=True)
+    packed = cloudpickle.dumps(validated)
+
+    def anonymize(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        run = TableRun(_engine(packed), name, tenant=tenant)
+        run.decide([header])
+        for batch in batches:
+            table = ArrowTable(batch.schema, run.is_exempt)
+            edited = [(record, run.edits(record)) for record in table.records(batch, 1)]
+            yield table.new_batch(batch, edited, table.new_schema(header, edits, run.is_dropped), run.is_dropped)
+
+    return frame.mapInArrow(anonymize, new_schema)  # type: ignore[arg-type]
 
 
 def anonymize_column(
@@ -32,13 +65,9 @@ def anonymize_column(
 
     `known_columns` maps a column to the label of its values, and `settings` are those of `Anonymizer`.
     """
-    if key is None:
-        raise SettingError("Spark needs an explicit `key`: each worker would draw other surrogates without one.")
-    if settings.get("vault") is not None:
-        raise SettingError("A vault is a file on one machine, so Spark's workers cannot share it.")
     known = dict(known_columns or {})
     # A wrong setting fails here, and not in every task.
-    validated = Settings(key=key, **settings)
+    validated = _settings(key, settings)
     Engine(validated).anonymize("", tenant=tenant, known={label: [] for label in known.values()})
     # The key travels inside the function. As an argument or in Spark's configuration, it would show in the UI.
     packed = cloudpickle.dumps(validated)
@@ -62,6 +91,14 @@ def anonymize_column(
     ]
     udf = functions.pandas_udf(anonymize, StringType())  # type: ignore[call-overload]  # the stubs lack this form
     return frame.withColumn(output or column, udf(*arguments))
+
+
+def _settings(key: str, settings: Mapping[str, Any]) -> Settings:
+    if key is None:
+        raise SettingError("Spark needs an explicit `key`: each worker would draw other surrogates without one.")
+    if settings.get("vault") is not None:
+        raise SettingError("A vault is a file on one machine, so Spark's workers cannot share it.")
+    return Settings(key=key, **settings)
 
 
 @lru_cache(maxsize=4)

@@ -7,10 +7,13 @@ from spacy_pii.errors import SettingError
 from spacy_pii.formats.base import Format
 from spacy_pii.formats.decoding import unsupported
 from spacy_pii.formats.json_records import Json, JsonLines
+from spacy_pii.formats.parquet import Parquet
 from spacy_pii.formats.tables import Csv, Tsv
 from spacy_pii.formats.text import PlainText
 
-FORMATS: dict[str, type[Format[Any]]] = {format.name: format for format in (PlainText, Csv, Tsv, Json, JsonLines)}
+FORMATS: dict[str, type[Format[Any]]] = {
+    format.name: format for format in (PlainText, Csv, Tsv, Json, JsonLines, Parquet)
+}
 
 _UNSUPPORTED = {
     "a PDF": "pdf",
@@ -19,7 +22,7 @@ _UNSUPPORTED = {
     "an e-mail file": "eml msg mbox mht pst",
     "an archive": "zip gz tgz bz2 xz zst 7z rar tar",
     "an image": "png jpg jpeg gif tif tiff bmp webp heic dcm",
-    "a binary data file": "parquet avro orc feather sqlite db sav dta sas7bdat rds pkl spacy",
+    "a binary data file": "avro orc feather sqlite db sav dta sas7bdat rds pkl spacy",
 }
 
 

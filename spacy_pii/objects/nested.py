@@ -3,33 +3,35 @@
 import io
 import json
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
-from spacy_pii.batch.job import Job
 from spacy_pii.cells import FieldPath
 from spacy_pii.engine.conversation import Conversation
 from spacy_pii.engine.core import Engine
 from spacy_pii.errors import InputError
-from spacy_pii.formats.json_records import MAX_DEPTH, Json
-from spacy_pii.objects.running import edited, prepare
+from spacy_pii.formats.base import Options
+from spacy_pii.formats.json_records import Json
+from spacy_pii.objects.running import TableRun
+from spacy_pii.restoring.nested import MAX_DEPTH, TOO_DEEP
 from spacy_pii.restoring.result import DataResult, Result, as_results
 from spacy_pii.text.typed import as_text, as_type_of
+from spacy_pii.vault.store import checked_id
 
 _NAME = "the data"
 
 
-def anonymize_data(engine: Engine, value: Any, earlier: Any = None, **inputs: Any) -> DataResult:
-    """`inputs` are those of `prepare`."""
+def anonymize_data(engine: Engine, value: Any, name: str, earlier: Any, **inputs: Any) -> DataResult:
+    """`inputs` are those of `TableRun`."""
     if not isinstance(value, Mapping | list | tuple):
         raise InputError(f"`anonymize_data` takes a dict or a list, not {type(value).__name__}.")
-    engine, job = prepare(engine, **inputs)
-    recorder = _Recorder(engine, Conversation(as_results(earlier), job.tenant))
-    source, target = io.BytesIO(_as_json(value).encode()), io.BytesIO()
-    document = Json(source, _NAME, replace(job.format_options(), encoding="utf-8"))
-    document.write(edited(recorder, job, document), target)
+    recorder = _Recorder(engine, Conversation(as_results(earlier), checked_id(inputs.get("tenant"), "tenant")))
+    run, source, target = TableRun(recorder, name, **inputs), _as_json(value).encode(), io.BytesIO()
+    options = Options("utf-8", fields=run.fields)
+    run.decide(Json(io.BytesIO(source), _NAME, options).read())
+    document = Json(io.BytesIO(source), _NAME, options)
+    document.write(((record, run.edits(record)) for record in document.read()), target)
     cells: dict[FieldPath, tuple[Any, Any]] = {}
-    data = _like(value, json.loads(target.getvalue(), parse_int=_Number, parse_float=_Number), (), (), job, cells)
+    data = _like(value, json.loads(target.getvalue(), parse_int=_Number, parse_float=_Number), (), (), run, cells)
     return DataResult(data, recorder.results, cells)
 
 
@@ -42,7 +44,8 @@ class _Recorder(Engine):
         self.results: list[Result] = []
 
     def replace_in(self, *arguments: Any, **inputs: Any) -> Result:
-        self.results.append(self._engine.replace_in(*arguments, **inputs | {"earlier": self._conversation}))
+        inputs["earlier"] = self._conversation
+        self.results.append(self._engine.replace_in(*arguments, **inputs))
         return self.results[-1]
 
 
@@ -52,7 +55,7 @@ class _Number(str):
 
 def _as_json(value: Any, depth: int = 0) -> str:
     if depth > MAX_DEPTH:
-        raise InputError(f"The data contains itself, or is nested deeper than the limit of {MAX_DEPTH} levels.")
+        raise InputError(TOO_DEEP)
     if isinstance(value, Mapping):
         keys = [_key(key) for key in value]
         if len(set(keys)) < len(keys):
@@ -72,24 +75,24 @@ def _key(key: Any) -> str:
 
 
 def _like(
-    old: Any, new: Any, old_path: FieldPath, path: FieldPath, job: Job, cells: dict[FieldPath, tuple[Any, Any]]
+    old: Any, new: Any, old_path: FieldPath, path: FieldPath, run: TableRun, cells: dict[FieldPath, tuple[Any, Any]]
 ) -> Any:
     """Give the JSON that came back the types of what went in, and note both values of each place in `cells`."""
     if isinstance(old, Mapping) and isinstance(new, dict):
-        keys = [key for key in old if not job.fields.is_dropped((*old_path, _key(key)))]
+        keys = [key for key in old if not run.is_dropped((*old_path, _key(key)))]
         if len(keys) != len(new):  # the format has removed or added members, and renames none
             keys = [next((key for key in old if _key(key) == name), None) for name in new]
         members = {}
         for key, (name, item) in zip(keys, new.items(), strict=True):
             new_key = key if _key(key) == name else as_type_of(key, name)
-            members[new_key] = _like(old.get(key), item, (*old_path, _key(key)), (*path, new_key), job, cells)
+            members[new_key] = _like(old.get(key), item, (*old_path, _key(key)), (*path, new_key), run, cells)
         return members
     if isinstance(new, list):
         olds = old if isinstance(old, list | tuple) and len(old) == len(new) else [None] * len(new)
-        items = [_like(olds[i], item, (*old_path, i), (*path, i), job, cells) for i, item in enumerate(new)]
+        items = [_like(olds[i], item, (*old_path, i), (*path, i), run, cells) for i, item in enumerate(new)]
         return tuple(items) if isinstance(old, tuple) else items
     if isinstance(new, dict):
-        return _like({}, new, old_path, path, job, cells)
+        return _like({}, new, old_path, path, run, cells)
     if old is None or isinstance(old, Mapping | list | tuple):
         return json.loads(new) if isinstance(new, _Number) else new
     if (text := as_text(old)) is None or text == new:

@@ -1,47 +1,68 @@
-"""A document in memory, through the processor that the command line uses."""
+"""One table in memory, under the decisions that the command line would make for its file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from copy import copy
-from typing import Any
 
-from spacy_pii.batch.job import Job
-from spacy_pii.batch.processor import Done, Processor, Task
+from spacy_pii.cells import FieldPath, Table
+from spacy_pii.detect.fields.context import BrokenRecord, Context
 from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.engine.core import Engine
 from spacy_pii.engine.languages import LanguageChooser
+from spacy_pii.engine.plans import decide
+from spacy_pii.engine.records import Records
 from spacy_pii.errors import InputError
-from spacy_pii.formats.base import Edits, Format, Unit
+from spacy_pii.formats.base import Edits
+from spacy_pii.formats.records import Record
 from spacy_pii.lang import parse_lang
-from spacy_pii.settings.lists import Values, by_label
+from spacy_pii.settings.lists import Values
 from spacy_pii.vault.store import checked_id
 
 
-def prepare(
-    engine: Engine,
-    *,
-    lang: str | None = None,
-    subject: str | int | None = None,
-    tenant: str | int | None = None,
-    known: Values | None = None,
-) -> tuple[Engine, Job]:
-    """Return the engine and the job that the command line has with these options."""
-    if lang is not None:
-        original, engine = engine, copy(engine)  # it shares the model, the term lists and the open vault
-        engine.detector = copy(original.detector)
-        engine.settings = engine.detector.settings = original.settings.model_copy(update={"lang": parse_lang(lang)})
-        engine.languages = LanguageChooser(engine.detector)
-    engine.detect("", known=known)  # a wrong label fails even if the data is empty
-    fields = Fields().over(engine.settings.policy.fields)
-    ids = checked_id(tenant, "tenant"), checked_id(subject, "subject")
-    return engine, Job(engine.settings, True, fields, *ids, by_label(known, "known"))
+class TableRun:
+    """Call `decide` with the first records, and then `edits` with each."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        name: str,
+        *,
+        lang: str | None = None,
+        subject: str | int | None = None,
+        tenant: str | int | None = None,
+        known: Values | None = None,
+    ) -> None:
+        engine.detector.check()
+        self._engine, self._name = engine if lang is None else _in_language(engine, lang), name
+        self.fields = Fields().over(engine.settings.policy.fields)
+        self._given = Context(checked_id(subject, "subject"), None, engine.detector.known(known))
+        self._records = Records(self._engine, self.fields, self._given, checked_id(tenant, "tenant"))
+        self._table = Table()
+
+    def decide(self, sample: Iterable[Record]) -> None:
+        plan = decide(self._engine, {self._name: (record.cells for record in sample)}, self.fields, self._given)
+        self._table = plan.tables[self._name]
+
+    def edits(self, record: Record) -> Edits:
+        try:
+            if record.fault:
+                raise BrokenRecord(record.fault)
+            edits = self._records.anonymize(record.cells, self._table, is_data=record.is_data)
+        except BrokenRecord as error:
+            raise InputError(f"Record {record.line}: {error}.") from None
+        return [edits.get(cell, ()) for cell in record.cells]
+
+    def is_dropped(self, path: FieldPath) -> bool:
+        return self._table.drops(path) or self.fields.is_dropped(path)
+
+    def is_exempt(self, path: FieldPath) -> bool:
+        """Whether a field is kept or dropped unseen."""
+        return self.fields.role(path) in ("keep", "drop")
 
 
-def edited(engine: Engine, job: Job, document: Format[Any]) -> Iterator[tuple[Unit, Edits]]:
-    """Yield each of the document's units with its edits."""
-    processor = Processor(engine, job)
-    for unit in document.read():
-        done = Done()
-        processor._process(Task(document.file_name, [unit], False), done)
-        if fault := done.outcomes[0].fault:
-            raise InputError(f"{document.file_name}: {fault}.")
-        yield unit, done.outcomes[0].edits
+def _in_language(original: Engine, lang: str) -> Engine:
+    """Return the engine as ``--lang`` would make it. It shares the model, the term lists and the open vault."""
+    engine = copy(original)
+    engine.detector = copy(original.detector)
+    engine.settings = engine.detector.settings = original.settings.model_copy(update={"lang": parse_lang(lang)})
+    engine.languages = LanguageChooser(engine.detector)
+    return engine

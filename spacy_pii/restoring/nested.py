@@ -4,8 +4,12 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from spacy_pii.cells import FieldPath, keys_of
+from spacy_pii.errors import InputError
 from spacy_pii.restoring.result import DataResult
 from spacy_pii.text.typed import as_text, as_type_of
+
+MAX_DEPTH = 100
+TOO_DEEP = f"The data contains itself, or is nested deeper than the limit of {MAX_DEPTH} levels."
 
 
 class Places:
@@ -20,6 +24,8 @@ class Places:
 
     def restore(self, value: Any, restore_text: Callable[[str], str], path: FieldPath = ()) -> Any:
         """Return a restored copy of the data. Keys are restored too, unless two would become one."""
+        if len(path) > MAX_DEPTH:
+            raise InputError(TOO_DEEP)
         if isinstance(value, Mapping):
             members = {}
             for key, item in value.items():

@@ -1,6 +1,7 @@
 """The server's settings, with a request's own labels and mode on top."""
 
 from collections.abc import Iterable
+from copy import copy
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -32,6 +33,12 @@ class Engines:
     def replacer(self, mode: str | None = None) -> Engine:
         """A request's mode takes the place of the overall one. Those that the server sets for a label stay."""
         return self._default if mode is None else self._by_mode(mode.strip().lower())
+
+    def both(self, labels: Iterable[str] | None, mode: str | None) -> Engine:
+        """An engine that detects with these labels and replaces in this mode."""
+        engine = copy(self.replacer(mode))
+        engine.detector = self.detector(labels).detector
+        return engine
 
     def close(self) -> None:
         """The last connection to close folds the vault's log into its file, which can then be copied by itself."""

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, Request
 from spacy_pii.errors import PiiError, SettingError
 from spacy_pii.findings import Finding
 from spacy_pii.lang import REGIONS
+from spacy_pii.objects.nested import anonymize_data
 from spacy_pii.policy.modes import BUILT_IN
 from spacy_pii.restoring.restorer import Restorer
 from spacy_pii.service import schemas
@@ -50,6 +51,14 @@ def anonymize_batch(body: Batch[schemas.AnonymizeRequest], engine: Shared, tenan
     return _each(body.items, lambda item: _anonymized(item, engine, tenant))
 
 
+@router.post("/anonymize/data", response_model=schemas.AnonymizedData)
+def anonymize_nested(body: schemas.AnonymizeDataRequest, engine: Shared, tenant: Tenant) -> Json:
+    """Replace the personal information in a JSON object or list, as the command line does in a file."""
+    inputs = {"lang": body.lang, "subject": body.subject, "tenant": tenant, "known": body.known}
+    result = anonymize_data(engine.both(body.labels, body.mode), body.data, body.name, None, **inputs)
+    return Json({"data": result.data})
+
+
 @router.post("/restore", response_model=schemas.Restored)
 def restore(body: schemas.RestoreRequest, engine: Shared, tenant: Owner) -> Json:
     """Put back the originals that the vault holds for the token's tenant."""
@@ -59,6 +68,13 @@ def restore(body: schemas.RestoreRequest, engine: Shared, tenant: Owner) -> Json
 @router.post("/restore/batch", response_model=Results[schemas.Restored])
 def restore_batch(body: Batch[schemas.RestoreRequest], engine: Shared, tenant: Owner) -> Json:
     return _each(body.items, lambda item: _restored(item, engine, tenant))
+
+
+@router.post("/restore/data", response_model=schemas.RestoredData)
+def restore_nested(body: schemas.RestoreDataRequest, engine: Shared, tenant: Owner) -> Json:
+    restorer = _restorer(engine, tenant, body.subject)
+    data: Any = body.data
+    return Json({"data": restorer.restore(data), "left_alone": restorer.left_alone})
 
 
 @router.get("/settings")
@@ -89,10 +105,14 @@ def _anonymized(item: schemas.AnonymizeRequest, engine: Shared, tenant: str | No
 
 
 def _restored(item: schemas.RestoreRequest, engine: Shared, tenant: str) -> dict[str, Any]:
+    restorer = _restorer(engine, tenant, item.subject)
+    return {"text": restorer.restore(item.text), "left_alone": restorer.left_alone}
+
+
+def _restorer(engine: Shared, tenant: str, subject: str | int | None) -> Restorer:
     if engine.vault is None:
         raise SettingError("Nothing can be restored: the service was started without --vault.")
-    restorer = Restorer(vault=engine.vault, tenant=tenant, subject=item.subject)
-    return {"text": restorer.restore(item.text), "left_alone": restorer.left_alone}
+    return Restorer(vault=engine.vault, tenant=tenant, subject=subject)
 
 
 def _each(items: Sequence[Item], answer: Callable[[Item], dict[str, Any]]) -> Json:

@@ -1,6 +1,6 @@
 """The bodies of the routes under ``/v1/``."""
 
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt
 
@@ -10,6 +10,7 @@ from spacy_pii.service.responses import Body
 MAX_BATCH = 1000
 
 Item = TypeVar("Item")
+Data = dict[str, Any] | list[Any]
 
 
 class Found(BaseModel):
@@ -43,6 +44,14 @@ class Restored(BaseModel):
     left_alone: int = Field(description="Surrogates that were seen but not restored, such as ambiguous ones.")
 
 
+class AnonymizedData(BaseModel):
+    data: Data
+
+
+class RestoredData(AnonymizedData):
+    left_alone: int
+
+
 class DetectRequest(Body):
     text: str
     lang: str | None = Field(None, description="en, de, es, fr, nl or sv, or with a region, as in en-GB.")
@@ -62,6 +71,27 @@ class RestoreRequest(Body):
     subject: str | StrictInt | None = Field(None, description="Also restores this subject's name parts and dates.")
 
     model_config = ConfigDict(json_schema_extra={"examples": [{"text": "Call Maria Jones today."}]})
+
+
+class AnonymizeDataRequest(Body):
+    """The options mean what they do for a text."""
+
+    data: Data
+    name: str = Field("", description="The name of the table, as in the server's plan.")
+    lang: str | None = None
+    labels: list[str] | None = None
+    known: dict[str, list[str]] | None = None
+    subject: str | StrictInt | None = None
+    mode: str | None = None
+
+    model_config = ConfigDict(json_schema_extra={"examples": [{"data": {"name": "Anna Smith", "visits": 3}}]})
+
+
+class RestoreDataRequest(Body):
+    data: Data
+    subject: str | StrictInt | None = None
+
+    model_config = ConfigDict(json_schema_extra={"examples": [{"data": {"name": "Maria Jones"}}]})
 
 
 class Batch(Body, Generic[Item]):

@@ -6,7 +6,9 @@ import json
 import zipfile
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
+from pyarrow import parquet
 
 from spacy_pii.cells import Edit, apply_edits
 from spacy_pii.errors import InputError
@@ -43,6 +45,11 @@ def zipped(*texts):
     return stream.getvalue()
 
 
+def as_parquet(**columns):
+    parquet.write_table(pa.table(columns), stream := io.BytesIO())
+    return stream.getvalue()
+
+
 #: For each format, a file that holds a given value once.
 SAMPLES = {
     "text": lambda value: f"Grüße,\r\nwrite to {value}\n".encode(),
@@ -50,6 +57,7 @@ SAMPLES = {
     "tsv": lambda value: f"size\tnote\n3\twrite to {value}\n".encode("utf-16"),
     "json": lambda value: f'[{{"size": 3}},\n {{"note": ["write to {value}"]}}]'.encode(),
     "jsonl": lambda value: f'{{"size": 3}}\n\n{{"note": "write to {value}"}}\n'.encode("utf-8-sig"),
+    "parquet": lambda value: as_parquet(size=[3], note=[f"Grüße; write to {value}"]),
     "zip": lambda value: zipped("Grüße", f"write to {value}"),
 }
 
