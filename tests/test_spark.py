@@ -1,7 +1,10 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
+from datetime import date, datetime
+from decimal import Decimal
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -9,7 +12,7 @@ from pyspark.errors import PythonException
 from pyspark.sql import SparkSession, functions
 
 from spacy_pii import Anonymizer, SettingError
-from spacy_pii.spark import anonymize_column
+from spacy_pii.spark import anonymize_column, anonymize_table
 
 pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java (default-jre-headless)")
 

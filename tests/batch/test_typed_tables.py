@@ -129,7 +129,7 @@ def test_parquet_keeps_every_type(through, surrogate):
     def table(mail, day):
         return pa.table(
             {
-                "person": [{"email": mail, "birth_date": day, "visits": [{"note": f"Ask {mail}", "n": 1}]}, None],
+                "person": [{"email": mail, "birth_date": day, "visits": [{"note": f"Ask {mail}", "count": 1}]}, None],
                 "seen": pa.array([[(mail, {"to": mail})], []], pa.map_(pa.string(), pa.struct({"to": pa.string()}))),
                 "pair": pa.array([[mail, None], ["a", "b"]], pa.list_(pa.large_string(), 2)),
                 "old": [mail.encode(), None],

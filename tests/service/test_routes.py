@@ -103,3 +103,33 @@ def test_a_damaged_vault_is_the_servers_fault(serve, tmp_path, caplog):
 def test_a_vault_with_a_random_key_is_refused(serve, tmp_path):
     with pytest.raises(SettingError, match="needs a key that lasts"):
         serve(key=None, vault=tmp_path / "vault.db")
+
+
+@pytest.mark.parametrize("options", OPTIONS)
+def test_data_becomes_what_the_library_makes_of_it(client, key, options):
+    data = {"visits": [{"note": TEXT, "email": "jo@fernmail.org", "weight": 71.5, "paid": None}]}
+    settings = {name: options.get(name) for name in ("labels", "mode")}
+    anonymizer = Anonymizer(key=key, detectors=["rules"], deny={"PERSON": ["Anna Smith"]}, **settings)
+    expected = anonymizer.anonymize_data(data, **{name: options[name] for name in options.keys() - settings}).data
+    assert client.post("/v1/anonymize/data", json={"data": data, **options}).json() == {"data": expected}
+    assert expected != data
+
+
+def test_data_is_restored_only_for_its_tenant(serve, tmp_path):
+    client = serve(access=Access({TOKEN: "acme", "b2" * 16: "bolt"}), vault=tmp_path / "vault.db")
+    body = {"data": [{"name": "Anna Smith", "phone": 3125550147}]}
+
+    def post(route, body, token):
+        return client.post(route, json=body, headers={"Authorization": f"Bearer {token}"} if token else {})
+
+    new = post("/v1/anonymize/data", body, TOKEN).json()
+    assert post("/v1/restore/data", new, TOKEN).json() == {**body, "left_alone": 0}
+    assert post("/v1/restore/data", new, "b2" * 16).json()["data"] == new["data"] != body["data"]
+    assert post("/v1/restore/data", new, None).status_code == 401
+
+
+@pytest.mark.parametrize("data", ['"jo@fernmail.org"', "[" * 150 + '"jo@fernmail.org"' + "]" * 150])
+def test_data_that_is_no_object_or_is_too_deep_is_refused(client, data):
+    headers = {"Content-Type": "application/json"}
+    response = client.post("/v1/anonymize/data", content=f'{{"data": {data}}}', headers=headers)
+    assert response.status_code == 422 and "fernmail" not in response.text
