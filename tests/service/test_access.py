@@ -15,7 +15,7 @@ def post(client, route, token=None, **body):
 def test_with_tokens_every_route_that_takes_text_needs_one(serve):
     client = serve(access=Access(TENANTS))
     routes = [route for route, methods in client.get("/openapi.json").json()["paths"].items() if "post" in methods]
-    assert len(routes) == 9
+    assert len(routes) == 11
     for route in routes:
         for token in (None, "c1" * 16):
             response = post(client, route, token, text=TEXT)
