@@ -29,27 +29,28 @@ class Reader:
 
     def __init__(self, is_exempt: Predicate) -> None:
         self._is_exempt, self._cells, self._count = is_exempt, list[Cell](), 0
+        self._fault: str | None = None
 
     def __call__(self, value: Any, path: FieldPath, kind: Kind = "value") -> Any:
         self._count += 1
         try:
             text = _text(value)
         except (InputError, UnicodeError):
-            if self._is_exempt(path):
-                return value
-            raise InputError(
-                f"The column {path[0]} holds a value of the type {type(value).__name__}, which cannot be examined. "
-                "Convert it to text, or name it with --drop or --keep, or as one of those in a policy."
-            ) from None
+            if not self._is_exempt(path):
+                self._fault = (
+                    f"the column {path[0]} holds a value of the type {type(value).__name__}, which cannot be examined "
+                    "(convert it to text, or drop or keep the column, by an option or in a plan)"
+                )
+            return value
         if text and not text.isspace():
             self._cells.append(Cell(self._count, self._count + 1, text, path, kind))
         return value
 
     def record(self, number: int) -> Record:
-        """The header is number 0."""
+        """The header is number 0. A record with a fault keeps its other cells, from which a plan can be made."""
         if sum(len(cell.text) for cell in self._cells) > MAX_RECORD:
             return Record(number, number, fault=TOO_LONG)
-        return Record(number, number, cells=self._cells, is_data=number > 0)
+        return Record(number, number, cells=self._cells, is_data=number > 0, fault=self._fault)
 
 
 class Writer:
@@ -74,7 +75,7 @@ class Writer:
         self.changes += 1
         if isinstance(value, str | bytes):
             return text if isinstance(value, str) else text.encode()
-        if isinstance(new := _coarse(value, text) or as_type_of(value, text), str):
+        if isinstance(new := _typed(value, text), str):
             raise does_not_fit(path[0], type(value).__name__)
         return new
 
@@ -97,8 +98,9 @@ def _text(value: Any) -> str | None:
     return as_text(value)
 
 
-def _coarse(old: Any, text: str) -> Any:
-    """Return the first day of a year, where a date was generalised."""
-    if not isinstance(old, date) or not re.fullmatch(r"[0-9]{4}", text):
-        return None
-    return datetime(int(text), 1, 1, tzinfo=old.tzinfo) if isinstance(old, datetime) else date(int(text), 1, 1)
+def _typed(old: Any, text: str) -> Any:
+    """As `as_type_of`, but a year stands for its first day, and a band such as 40-49 or 90+ for its lower end."""
+    if isinstance(old, date) and re.fullmatch(r"[0-9]{4}", text):
+        return datetime(int(text), 1, 1, tzinfo=old.tzinfo) if isinstance(old, datetime) else date(int(text), 1, 1)
+    band = re.fullmatch(r"(-?[0-9]+)(?:--?[0-9]+|\+)", text)
+    return as_type_of(old, band[1] if band else text)

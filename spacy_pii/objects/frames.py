@@ -1,7 +1,7 @@
 """`anonymize_frame`: a pandas DataFrame as a table. Its index counts as columns, unless it only numbers the rows."""
 
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,6 @@ import pandas as pd
 
 from spacy_pii.cells import FieldPath
 from spacy_pii.engine.core import Engine
-from spacy_pii.engine.plans import SAMPLE_RECORDS
 from spacy_pii.errors import InputError
 from spacy_pii.formats.json_records import MAX_DEPTH
 from spacy_pii.formats.records import Record
@@ -33,7 +32,7 @@ def anonymize_frame(engine: Engine, frame: Any, name: str, **inputs: Any) -> pd.
     reader = Reader(run.is_exempt)
     _new_labels(labels, paths, reader)
     header = reader.record(0)
-    run.decide([header, *(record for _, record in islice(_rows(arrays, paths, run), SAMPLE_RECORDS))])
+    run.decide(chain([header], (record for _, record in _rows(arrays, paths, run))))
     labels = _new_labels(labels, paths, Writer(header, run.edits(header)))
 
     changed: list[dict[int, Any]] = [{} for _ in arrays]

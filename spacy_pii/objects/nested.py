@@ -26,9 +26,8 @@ def anonymize_data(engine: Engine, value: Any, name: str, earlier: Any, **inputs
         raise InputError(f"`anonymize_data` takes a dict or a list, not {type(value).__name__}.")
     recorder = _Recorder(engine, Conversation(as_results(earlier), checked_id(inputs.get("tenant"), "tenant")))
     run, source, target = TableRun(recorder, name, **inputs), _as_json(value).encode(), io.BytesIO()
-    options = Options("utf-8", fields=run.fields)
-    run.decide(Json(io.BytesIO(source), _NAME, options).read())
-    document = Json(io.BytesIO(source), _NAME, options)
+    run.decide(Json(io.BytesIO(source), _NAME, Options("utf-8", fields=run.fields)).read())
+    document = Json(io.BytesIO(source), _NAME, Options("utf-8", fields=run.fields))  # a plan may drop more
     document.write(((record, run.edits(record)) for record in document.read()), target)
     cells: dict[FieldPath, tuple[Any, Any]] = {}
     data = _like(value, json.loads(target.getvalue(), parse_int=_Number, parse_float=_Number), (), (), run, cells)

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from copy import copy
+from itertools import islice
+from pathlib import PurePath
 
-from spacy_pii.cells import FieldPath, Table
+from spacy_pii.cells import Cell, FieldPath, Table
 from spacy_pii.detect.fields.context import BrokenRecord, Context
 from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.engine.core import Engine
 from spacy_pii.engine.languages import LanguageChooser
-from spacy_pii.engine.plans import decide
+from spacy_pii.engine.plans import SAMPLE_RECORDS, decide, table_name
 from spacy_pii.engine.records import Records
 from spacy_pii.errors import InputError
 from spacy_pii.formats.base import Edits
@@ -32,31 +34,39 @@ class TableRun:
         known: Values | None = None,
     ) -> None:
         engine.detector.check()
-        self._engine, self._name = engine if lang is None else _in_language(engine, lang), name
-        self.fields = Fields().over(engine.settings.policy.fields)
+        self._engine = engine if lang is None else _in_language(engine, lang)
+        self._name = table_name(PurePath(f"{name}.json")) if name else ""
+        #: The policy's roles. `fields` has those of the plan as well.
+        self.fields = self._named = Fields().over(engine.settings.policy.fields)
         self._given = Context(checked_id(subject, "subject"), None, engine.detector.known(known))
         self._records = Records(self._engine, self.fields, self._given, checked_id(tenant, "tenant"))
         self._table = Table()
 
     def decide(self, sample: Iterable[Record]) -> None:
-        plan = decide(self._engine, {self._name: (record.cells for record in sample)}, self.fields, self._given)
-        self._table = plan.tables[self._name]
+        cells = islice((record.cells for record in sample if record.cells), SAMPLE_RECORDS)
+        self._table = decide(self._engine, {self._name: cells}, self.fields, self._given).tables[self._name]
+        self.fields = self.fields.over(self._table.unread)
 
     def edits(self, record: Record) -> Edits:
         try:
             if record.fault:
                 raise BrokenRecord(record.fault)
+            if self._named.examine and any(map(self._lacks_role, record.cells)):
+                raise BrokenRecord("the policy gives the role `field`, so every field must have a role, and one has none")
             edits = self._records.anonymize(record.cells, self._table, is_data=record.is_data)
         except BrokenRecord as error:
             raise InputError(f"Record {record.line}: {error}.") from None
         return [edits.get(cell, ()) for cell in record.cells]
 
     def is_dropped(self, path: FieldPath) -> bool:
-        return self._table.drops(path) or self.fields.is_dropped(path)
+        return self.fields.is_dropped(path)
 
     def is_exempt(self, path: FieldPath) -> bool:
         """Whether a field is kept or dropped unseen."""
         return self.fields.role(path) in ("keep", "drop")
+
+    def _lacks_role(self, cell: Cell) -> bool:
+        return self._named.role(cell.path) is None and not (cell.kind == "name" and self._named.is_schema(cell.path))
 
 
 def _in_language(original: Engine, lang: str) -> Engine:
