@@ -58,9 +58,10 @@ class Table(NamedTuple):
         """Whether a header or a key is the name of a column, and no data."""
         return name_of(path) in self.columns and name_of(path) not in self.shown
 
-    def drops(self, path: FieldPath) -> bool:
-        column = self.columns.get(name_of(path))
-        return column is not None and column.kind == "drop"
+    @property
+    def unread(self) -> dict[str, str]:
+        """The columns that are kept or dropped without being examined, with that role."""
+        return {name: column.kind for name, column in self.columns.items() if column.kind in ("keep", "drop")}
 
 
 class Cell(NamedTuple):

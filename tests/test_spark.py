@@ -11,7 +11,7 @@ import pytest
 from pyspark.errors import PythonException
 from pyspark.sql import SparkSession, functions
 
-from spacy_pii import Anonymizer, SettingError
+from spacy_pii import Anonymizer, InputError, SettingError
 from spacy_pii.spark import anonymize_column, anonymize_table
 
 pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java (default-jre-headless)")
@@ -80,6 +80,38 @@ def test_a_row_has_its_language_subject_and_known_values(frame):
         assert row.new == (text and anonymizer.anonymize(text, tenant="t", **inputs).text)
         assert row["the.note"] == text
     assert "Öztürk" not in rows[3].new
+
+
+def test_a_whole_table_becomes_what_its_parquet_file_becomes(spark, tmp_path, monkeypatch):
+    schema = (
+        "patient_id long, name string, birth_date date, admission_date timestamp, discharge_date timestamp_ntz, "
+        "`the.weight` decimal(4,1), contact struct<email: string, phones: array<string>>, seen map<string, int>, "
+        "photo binary"
+    )
+    moment, contact = datetime(2021, 5, 3, 10, 30), ("jo@fernmail.org", ["312-555-0147", None])
+    rows = [
+        (2**53 + 1, "Anna Smith", date(1984, 3, 9), moment, moment, Decimal("71.5"), contact, {"a": 1}, b"\xff"),
+        (4711, "Tom Okafor", date(1961, 1, 2), moment, None, None, None, {"jo@fernmail.org": 2}, None),
+        (4712, *[None] * 8),
+    ]
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SPACY_PII_KEY", KEY)
+    spark.createDataFrame(rows, schema).coalesce(1).write.parquet(str(tmp_path / "written"))
+    shutil.copy(next(tmp_path.glob("written/*.parquet")), "patients.parquet")
+    for command in ("plan -o plan.toml --drop photo", "anonymize -o new.parquet --policy plan.toml"):
+        words = [*command.split(), "patients.parquet", "--detectors", "rules"]
+        subprocess.run([sys.executable, "-m", "spacy_pii", *words], check=True)
+    settings = {"key": KEY, "policy": "plan.toml", "name": "patients", "detectors": ["rules"]}
+
+    frame = spark.createDataFrame(spark.sparkContext.parallelize(rows, 2), schema)
+    new = anonymize_table(frame, **settings)
+    assert new.schema == frame.drop("photo").schema
+    assert (collected := new.collect()) == spark.read.parquet(str(tmp_path / "new.parquet")).collect()
+    assert not any(value in str(collected) for value in ("Smith", "4711", "1984, 3, 9", "fernmail", "555-0147"))
+    with pytest.raises(InputError, match="does not know the column ward"):
+        anonymize_table(frame.withColumn("ward", functions.lit("B2")), **settings)
+    with pytest.raises(SettingError, match="must be a plan"):
+        anonymize_table(frame, **settings | {"policy": "clinical"})
 
 
 def test_a_worker_keeps_its_anonymizer_between_tasks(spark, tmp_path):

@@ -89,8 +89,7 @@ def _batches(file: File, options: Options) -> Iterator[tuple[list[Unit], int]]:
         return
     stream: Any = None if file.pipe else file.opened.enter_context(file.source.open())
     pipe = file.pipe.again() if file.pipe else None if stream.seekable() else _HashedPipe(stream)
-    dropped = [name for name, column in file.table.columns.items() if column.kind == "drop"]
-    options = replace(options, fields=options.fields.over(dict.fromkeys(dropped, "drop")))
+    options = replace(options, fields=options.fields.over(file.table.unread))
     file.document = document = file.format(io.BufferedReader(pipe) if pipe else stream, file.source.name, options)
     held: list[Unit] = []
     size = 0

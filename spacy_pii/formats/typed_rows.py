@@ -58,9 +58,7 @@ class Writer:
 
     def __init__(self, record: Record, edits: Edits, is_dropped: Predicate = lambda path: False) -> None:
         edited = ((cell, apply_edits(cell.text, own)) for cell, own in zip(record.cells, edits, strict=True) if own)
-        self._new = {
-            cell.start: new for cell, new in edited if new != cell.text
-        }
+        self._new = {cell.start: new for cell, new in edited if new != cell.text}
         self._is_dropped, self._count = is_dropped, 0
         #: How many values have changed so far.
         self.changes = 0

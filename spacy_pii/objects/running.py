@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 from copy import copy
-from itertools import islice
+from itertools import chain, islice, takewhile
 from pathlib import PurePath
 
-from spacy_pii.cells import Cell, FieldPath, Table
+from spacy_pii.cells import Cell, FieldPath, Table, name_of
 from spacy_pii.detect.fields.context import BrokenRecord, Context
 from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.engine.core import Engine
@@ -21,7 +21,7 @@ from spacy_pii.vault.store import checked_id
 
 
 class TableRun:
-    """Call `decide` with the first records, and then `edits` with each."""
+    """Call `decide` with the records, and then `edits` with each."""
 
     def __init__(
         self,
@@ -43,7 +43,12 @@ class TableRun:
         self._table = Table()
 
     def decide(self, sample: Iterable[Record]) -> None:
-        cells = islice((record.cells for record in sample if record.cells), SAMPLE_RECORDS)
+        records = (record.cells for record in sample if record.cells)
+        cells, missing = list(islice(records, SAMPLE_RECORDS)), set(self._named.required)
+        for record in takewhile(lambda _: missing, chain(cells, records)):  # a misspelt "drop" would leave data in
+            missing.difference_update(name_of(cell.path) for cell in record)
+        if cells and missing:
+            raise InputError(f"The input has no field named {', '.join(sorted(missing))}.")
         self._table = decide(self._engine, {self._name: cells}, self.fields, self._given).tables[self._name]
         self.fields = self.fields.over(self._table.unread)
 
@@ -52,7 +57,9 @@ class TableRun:
             if record.fault:
                 raise BrokenRecord(record.fault)
             if self._named.examine and any(map(self._lacks_role, record.cells)):
-                raise BrokenRecord("the policy gives the role `field`, so every field must have a role, and one has none")
+                raise BrokenRecord(
+                    "with the role `field` in the policy, every field must have a role"
+                )
             edits = self._records.anonymize(record.cells, self._table, is_data=record.is_data)
         except BrokenRecord as error:
             raise InputError(f"Record {record.line}: {error}.") from None

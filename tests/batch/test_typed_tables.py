@@ -194,6 +194,32 @@ def test_fields_are_dropped_at_any_depth(through):
     assert through(table.select(["photo"]), "--keep photo").equals(table.select(["photo"]))
 
 
+def test_a_plan_holds_for_parquet_frames_and_data(through):
+    columns = {"dob": "DATE year", "age": "AGE band:10", "lat": "position grid:0.1", "ward": "drop", "photo": "keep"}
+    Path("plan.toml").write_text("[tables.in]\n" + "".join(f'{name} = "{how}"\n' for name, how in columns.items()))
+    row = {"dob": date(1984, 3, 9), "age": 47, "lat": 42.3612, "ward": "B2", "photo": b"\xff"}
+    expected = [{"dob": date(1984, 1, 1), "age": 40, "lat": 42.4, "photo": b"\xff"}]
+    anonymizer = make(policy="plan.toml")
+    assert through(pa.Table.from_pylist([row]), "--policy plan.toml").to_pylist() == expected
+    assert anonymizer.anonymize_frame(pd.DataFrame([row])).to_dict("records") == expected
+    assert anonymizer.anonymize_data([{"age": 47, "ward": "B2"}]).data == [{"age": "40-49"}]
+    with pytest.raises(InputError, match="does not know the column room"):
+        anonymizer.anonymize_frame(pd.DataFrame([row | {"room": None}]))
+
+
+@pytest.mark.parametrize(
+    ("roles", "message"),
+    [('note = "field"', "every field must have a role"), ('wrad = "drop"', "no field named wrad")],
+)
+def test_a_policys_roles_are_checked_as_for_a_file(tmp_path, roles, message):
+    (tmp_path / "p.toml").write_text(f"[fields]\n{roles}\n")
+    anonymizer, rows = make(policy=tmp_path / "p.toml"), [{"note": "a", "ward": "B2"}]
+    with pytest.raises(InputError, match=message):
+        anonymizer.anonymize_frame(pd.DataFrame(rows))
+    with pytest.raises(InputError, match=message):
+        anonymizer.anonymize_data(rows)
+
+
 def test_an_empty_table_keeps_its_schema(through):
     table = pa.Table.from_pandas(typed(CSV)).slice(0, 0)
     assert through(table).equals(table)
