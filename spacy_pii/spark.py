@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 from pyspark import cloudpickle
 from pyspark.sql import Column, DataFrame, functions
-from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import IntegralType, StringType
 
 from spacy_pii.engine.core import Engine
@@ -31,7 +31,7 @@ def anonymize_table(
     if not validated.policy.tables:
         raise SettingError("`policy` must be a plan, so that all workers decide alike. Make one with `spacy-pii plan`.")
     run = TableRun(Engine(validated), name, tenant=tenant)
-    table = ArrowTable(to_arrow_schema(frame.schema), run.is_exempt)
+    table = ArrowTable(frame.limit(0).toArrow().schema, run.is_exempt)
     header = table.header()
     run.decide([header])  # an unknown column fails here, and not in every task
     edits = run.edits(header)
@@ -46,7 +46,7 @@ def anonymize_table(
             edited = [(record, run.edits(record)) for record in table.records(batch, 1)]
             yield table.new_batch(batch, edited, table.new_schema(header, edits, run.is_dropped), run.is_dropped)
 
-    return frame.mapInArrow(anonymize, new_schema)  # type: ignore[arg-type]
+    return frame.mapInArrow(anonymize, new_schema)
 
 
 def anonymize_column(

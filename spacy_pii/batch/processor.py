@@ -24,7 +24,7 @@ from spacy_pii.formats.base import Edits, Piece, Unit
 from spacy_pii.formats.records import Record
 
 _NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
-_ENDING = re.compile(r"\.[A-Za-z][a-z\d]{0,5}\Z|\.[A-Z]{2,5}\Z")
+_ENDING = re.compile(r"\.[A-Za-z][a-z\d]{0,5}\Z|\.[A-Z]{2,5}\Z|(?i:(?:\.snappy|\.zstd)?\.parquet)\Z")
 _ENDS_IN_MAIL_DOMAIN = re.compile(r"@[\w-]+\.(?:com|org|net|edu|gov|[a-z]{2})\Z", re.IGNORECASE)
 
 

@@ -52,7 +52,7 @@ class ArrowTable:
         self, batch: pa.RecordBatch, edited: Sequence[tuple[Record, Edits]], schema: pa.Schema, is_dropped: Predicate
     ) -> pa.RecordBatch:
         """Return the batch with each row's edits made, in the schema that `new_schema` gave."""
-        writers, arrays = [Writer(*pair, is_dropped) for pair in edited], []
+        writers, arrays = [Writer(*pair, is_dropped) for pair in edited], list[pa.Array]()
         for field, array, (path, kind, values) in zip(self._schema, batch.columns, self._columns(batch), strict=True):
             before = sum(writer.changes for writer in writers)
             new = [_walk(value, kind, path, writer) for value, writer in zip(values, writers, strict=True)]
@@ -60,7 +60,7 @@ class ArrowTable:
                 continue
             if types.is_dictionary(kind) and kind.ordered:
                 self._orders[len(arrays)] = array.dictionary
-            [kept] = _fields([field], (), lambda name, *_: name, is_dropped)  # type: ignore[arg-type]
+            [kept] = _fields([field], (), lambda name, *_: name, is_dropped)
             # A dictionary may hold values that no row has, so it is always made anew.
             if sum(writer.changes for writer in writers) > before or kept.type != kind or "dictionary<" in str(kind):
                 try:
@@ -84,7 +84,7 @@ class ArrowTable:
         return table
 
     def _columns(self, batch: pa.RecordBatch) -> list[tuple[FieldPath, pa.DataType, list[Any]]]:
-        columns = []
+        columns: list[tuple[FieldPath, pa.DataType, list[Any]]] = []
         for field, array in zip(self._schema, batch.columns, strict=True):
             try:
                 is_plain = types.is_time(field.type) or types.is_duration(field.type)
@@ -106,7 +106,7 @@ def _walk(value: Any, kind: pa.DataType, path: FieldPath, visit: Visit) -> Any:
         paths = ((key, item, (*path, str(key))) for key, item in value)
         pairs = [(visit(key, inner, "name"), _walk(item, kind.item_type, inner, visit)) for key, item, inner in paths]
         return [pair for pair in pairs if pair[0] is not None]
-    if isinstance(kind, (*_LISTS, pa.FixedSizeListType)):
+    if type(kind) in _LISTS or isinstance(kind, pa.FixedSizeListType):
         return [_walk(item, kind.value_type, (*path, i), visit) for i, item in enumerate(value)]
     return visit(value, path)
 

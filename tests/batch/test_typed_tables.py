@@ -220,6 +220,12 @@ def test_a_policys_roles_are_checked_as_for_a_file(tmp_path, roles, message):
         anonymizer.anonymize_data(rows)
 
 
+def test_a_file_keeps_its_ending(cli):
+    files = {"in/a.snappy.parquet": written(pa.table({"size": [1]}))}
+    assert cli("anonymize in -o out --known PERSON=Snappy --known PERSON=Parquet", files).status == 0
+    assert [path.name for path in Path("out").iterdir()] == ["a.snappy.parquet"]
+
+
 def test_an_empty_table_keeps_its_schema(through):
     table = pa.Table.from_pandas(typed(CSV)).slice(0, 0)
     assert through(table).equals(table)
