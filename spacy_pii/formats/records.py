@@ -31,6 +31,8 @@ class Record:
     delimiter: str | None = None
     is_data: bool = True
     fault: str | None = None
+    #: How many attachments the cuts remove, because they cannot be read.
+    left_out: int = 0
 
     def numbered_cells(self) -> Iterator[tuple[int, Cell]]:
         """Yield a row's cells with their columns, or another record's keys in their order."""
@@ -53,7 +55,7 @@ def splice(record: Record, edits: Sequence[Sequence[Edit]], write: Callable[[str
     written = (
         Edit(cell.start, cell.end, write(record.raw[cell.start : cell.end], cell, inside))
         for cell, inside in zip(record.cells, edits, strict=True)
-        if inside
+        if inside and cell.kind != "context"
     )
     return apply_edits(record.raw, [*record.cuts, *written])
 

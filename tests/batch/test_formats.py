@@ -58,6 +58,7 @@ SAMPLES = {
     "json": lambda value: f'[{{"size": 3}},\n {{"note": ["write to {value}"]}}]'.encode(),
     "jsonl": lambda value: f'{{"size": 3}}\n\n{{"note": "write to {value}"}}\n'.encode("utf-8-sig"),
     "parquet": lambda value: as_parquet(size=[3], note=[f"Grüße; write to {value}"]),
+    "hl7": lambda value: f"MSH|^~\\&|LAB\rNTE|1||Grüße \\T\\ write to {value}\r".encode(),
     "zip": lambda value: zipped("Grüße", f"write to {value}"),
 }
 
