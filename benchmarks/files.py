@@ -19,7 +19,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-FORMATS = {"text": "log", "JSON Lines": "jsonl", "CSV": "csv"}
+FORMATS = {"text": "log", "JSON Lines": "jsonl", "CSV": "csv", "Parquet": "parquet"}
 PARTS = ("memory", "log", "workers")
 RULES = ("--detectors", "rules")
 MB = 1_000_000
@@ -54,6 +54,10 @@ def records() -> Iterator[dict[str, str]]:
 
 
 def write(path: Path, size: float) -> Path:
+    if path.suffix == ".parquet":  # in another process, since a child's peak memory starts at its parent's
+        convert = "import sys, pandas; pandas.read_csv(sys.argv[1]).to_parquet(sys.argv[2])"
+        subprocess.run([sys.executable, "-c", convert, write(path.with_suffix(".csv"), size), path], check=True)
+        return path
     with path.open("w", newline="") as file:
         table = csv.writer(file)
         if path.suffix == ".csv":

@@ -2,6 +2,7 @@
 
 import io
 import json
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -28,7 +29,10 @@ def anonymize_data(engine: Engine, value: Any, name: str, earlier: Any, **inputs
     run, source, target = TableRun(recorder, name, **inputs), _as_json(value).encode(), io.BytesIO()
     run.decide(Json(io.BytesIO(source), _NAME, Options("utf-8", fields=run.fields)).read())
     document = Json(io.BytesIO(source), _NAME, Options("utf-8", fields=run.fields))  # a plan may drop more
-    document.write(((record, run.edits(record)) for record in document.read()), target)
+    records = list(document.read())
+    document.write(((record, run.edits(record)) for record in records), target)
+    if left_out := sum(record.left_out for record in records):
+        warnings.warn(f"Attachments left out, since they cannot be read: {left_out:,}.", stacklevel=3)
     cells: dict[FieldPath, tuple[Any, Any]] = {}
     data = _like(value, json.loads(target.getvalue(), parse_int=_Number, parse_float=_Number), (), (), run, cells)
     return DataResult(data, recorder.results, cells)

@@ -41,6 +41,21 @@ def test_data_is_restored_exactly(mode):
     assert restore(result.data, result) == given != result.data
 
 
+def test_a_fhir_resource_becomes_what_its_file_becomes(cli):
+    patient = {
+        "resourceType": "Patient",
+        "id": "4711",
+        "photo": [{"contentType": "image/png", "data": "iVBORw0KGgo="}],
+        "name": [{"use": "official", "family": "Okafor", "given": ["Faith"]}],
+        "active": True,
+        "birthDate": "1984-03-09",
+    }
+    with pytest.warns(UserWarning, match="Attachments left out"):
+        data = make().anonymize_data(patient).data
+    assert data == json.loads(cli("anonymize in.json", {"in.json": json.dumps(patient)}).out)
+    assert not any(value in str(data) for value in ("4711", "iVBOR", "Okafor", "Faith", "1984-03-09"))
+
+
 def test_a_reply_in_another_shape_is_restored():
     result = make().anonymize_data(ORDERS)
     first, second = result.data["orders"]
