@@ -45,6 +45,11 @@ class Engine:
         """The open vault, for `restore` and for erasing."""
         return self._replacer.vault
 
+    @property
+    def remembers(self) -> bool:
+        """Whether replacements are kept for restoring, so that each must go through `replace_in`."""
+        return bool(self.vault)
+
     def detect(self, text: str, *, lang: str | None = None, known: Values | None = None) -> list[Finding]:
         """The findings, sorted and not overlapping."""
         self.detector.check()

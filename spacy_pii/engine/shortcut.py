@@ -20,7 +20,7 @@ class Shortcut:
         settings = engine.settings
         modes = {settings.modes.get(label, settings.modes["default"]) for label in ("ID", "DATE")}
         has_own = any(rule.faker for rule in settings.rules)
-        self._is_open = modes == {"surrogate"} and not (has_own or engine.vault or "dates" in settings.policy.keep)
+        self._is_open = modes == {"surrogate"} and not (has_own or engine.remembers or "dates" in settings.policy.keep)
         self._engine, self._context = engine, Context(engine.key, engine.languages.choose("", None), tenant)
         self._key = lru_cache(maxsize=20_000)(self._new_key)
         self._offset = lru_cache(maxsize=20_000)(self._new_offset)

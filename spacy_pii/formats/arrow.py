@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
+from uuid import UUID
 
 import pyarrow as pa
 from pyarrow import compute, types
@@ -64,7 +65,7 @@ class ArrowTable:
             # A dictionary may hold values that no row has, so it is always made anew.
             if sum(writer.changes for writer in writers) > before or kept.type != kind or "dictionary<" in str(kind):
                 try:
-                    array = pa.array(new, kept.type)
+                    array = _array(new, kept.type)
                 except (pa.ArrowException, ValueError, OverflowError):  # these quote the value
                     raise does_not_fit(field.name, kind) from None
             named = schema.field(len(arrays)).type
@@ -97,6 +98,12 @@ class ArrowTable:
         return columns
 
 
+def _array(values: list[Any], kind: pa.DataType) -> pa.Array:
+    """pyarrow builds no nested extension type, such as a UUID, so the array is built as it is stored."""
+    stored = _bare(pa.field("", kind), (), lambda name, *_: name, lambda path: False, as_stored=True).type
+    return pa.array(values, stored).view(kind)
+
+
 def _walk(value: Any, kind: pa.DataType, path: FieldPath, visit: Visit) -> Any:
     if value is None:
         return None
@@ -108,15 +115,18 @@ def _walk(value: Any, kind: pa.DataType, path: FieldPath, visit: Visit) -> Any:
         return [pair for pair in pairs if pair[0] is not None]
     if type(kind) in _LISTS or isinstance(kind, pa.FixedSizeListType):
         return [_walk(item, kind.value_type, (*path, i), visit) for i, item in enumerate(value)]
-    return visit(value, path)
+    new = visit(value, path)
+    return new.bytes if isinstance(new, UUID) else new
 
 
-def _fields(fields: Iterable[pa.Field], path: FieldPath, visit: Visit, is_dropped: Predicate) -> list[pa.Field]:
+def _fields(
+    fields: Iterable[pa.Field], path: FieldPath, visit: Visit, is_dropped: Predicate, as_stored: bool = False
+) -> list[pa.Field]:
     kept: list[pa.Field] = []
     for field in fields:
         inner = (*path, field.name)
         name = visit(field.name, inner, "name")
-        new = _bare(field, inner, visit, is_dropped)
+        new = _bare(field, inner, visit, is_dropped, as_stored)
         if name != field.name and any(other.name == name for other in kept):
             name = f"{name} ({len(kept) + 1})"
         if not is_dropped(inner):
@@ -124,17 +134,23 @@ def _fields(fields: Iterable[pa.Field], path: FieldPath, visit: Visit, is_droppe
     return kept
 
 
-def _bare(field: pa.Field, path: FieldPath, visit: Visit, is_dropped: Predicate) -> pa.Field:
+def _bare(field: pa.Field, path: FieldPath, visit: Visit, is_dropped: Predicate, as_stored: bool) -> pa.Field:
     kind = field.type
-    if isinstance(kind, pa.StructType):
-        kind = pa.struct(_fields(kind, path, visit, is_dropped))
+    if as_stored and isinstance(kind, pa.BaseExtensionType):
+        kind = kind.storage_type
+    elif isinstance(kind, pa.StructType):
+        kind = pa.struct(_fields(kind, path, visit, is_dropped, as_stored))
+        if field.type.num_fields and not kind.num_fields and not is_dropped(path):
+            raise InputError(f"A struct in the column {path[0]} would have no field left. Drop the struct itself.")
     elif isinstance(kind, pa.MapType):
         # What stands below a key has no fixed path, so a field that is dropped there stays, as a null.
-        key, item = (_bare(each, path, visit, lambda path: False) for each in (kind.key_field, kind.item_field))
+        key, item = (
+            _bare(each, path, visit, lambda path: False, as_stored) for each in (kind.key_field, kind.item_field)
+        )
         kind = pa.map_(key, item, kind.keys_sorted)
     elif isinstance(kind, pa.FixedSizeListType):
-        kind = pa.list_(_bare(kind.value_field, path, visit, is_dropped), kind.list_size)
+        kind = pa.list_(_bare(kind.value_field, path, visit, is_dropped, as_stored), kind.list_size)
     elif type(kind) in _LISTS:
-        kind = _LISTS[type(kind)](_bare(kind.value_field, path, visit, is_dropped))
+        kind = _LISTS[type(kind)](_bare(kind.value_field, path, visit, is_dropped, as_stored))
     number = (field.metadata or {}).get(_FIELD_ID)
     return pa.field(field.name, kind, field.nullable, {_FIELD_ID: number} if number else None)

@@ -55,7 +55,8 @@ def anonymize_frame(engine: Engine, frame: Any, name: str, **inputs: Any) -> pd.
     if frame.columns.nlevels > 1:
         result.columns = pd.MultiIndex.from_tuples(names, names=axis_names)
     else:
-        result.columns = (frame.columns if names == list(frame.columns) else pd.Index(names)).set_names(axis_names)
+        is_same = names == list(frame.columns) and frame.columns.dtype != "category"  # which may hold other labels
+        result.columns = (frame.columns if is_same else pd.Index(names)).set_names(axis_names)
     return result
 
 

@@ -41,6 +41,8 @@ def anonymize_data(engine: Engine, value: Any, name: str, earlier: Any, **inputs
 class _Recorder(Engine):
     """An engine whose replacements are all one turn of a conversation, and are kept for restoring."""
 
+    remembers = True
+
     def __init__(self, engine: Engine, conversation: Conversation) -> None:
         vars(self).update(vars(engine))
         self._engine, self._conversation = engine, conversation

@@ -65,6 +65,14 @@ def test_a_reply_in_another_shape_is_restored():
     assert "".join(Restorer(result).stream(f"Dear {second['name']}!")) == "Dear Tom Okafor!"
 
 
+def test_the_keys_and_dates_of_every_row_are_restored_in_a_text():
+    rows = [{"patient_id": f"P4821{n}", "visit_date": f"2021-05-1{n}"} for n in range(3)]
+    result = make().anonymize_data(rows)
+    assert (
+        restore("{patient_id} came on {visit_date}.".format(**result.data[2]), result) == "P48212 came on 2021-05-12."
+    )
+
+
 def test_data_is_restored_from_a_vault(tmp_path):
     anonymizer = make(vault=tmp_path / "vault.db")
     given = [{"name": "Anna Smith", "email": "anna@fernmail.org"}]

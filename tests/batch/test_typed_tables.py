@@ -151,7 +151,9 @@ def test_parquet_keeps_every_type(through, surrogate):
 
 def test_a_uuid_becomes_what_its_text_becomes(through):
     old = UUID("1d604da9-9a81-4ba9-80c2-de3375d59b40")
-    [new] = through(pa.table({"patient_id": pa.array([old.bytes], pa.uuid())}))["patient_id"].to_pylist()
+    ids = pa.array([old.bytes], pa.uuid())
+    [row] = through(pa.table({"patient_id": ids, "of": pa.StructArray.from_arrays([ids], ["patient_id"])})).to_pylist()
+    assert (new := row["patient_id"]) == row["of"]["patient_id"]
     assert str(old) != str(new) == make().anonymize_data([{"patient_id": str(old)}]).data[0]["patient_id"]
 
 
@@ -236,6 +238,7 @@ def test_an_empty_table_keeps_its_schema(through):
     [
         ({"photo": [b"\xff\xd8"]}, "surrogate", "column photo holds a value of the type bytes"),
         ({"birth_date": [date(1984, 3, 9)]}, "tag", "column birth_date has the type date"),
+        ({"patient_id": np.arange(30000, 30020, dtype="int16")}, "surrogate", "column patient_id has the type int16"),
     ],
 )
 def test_what_cannot_be_read_or_written_stops_the_run(cli, columns, mode, message):
