@@ -36,17 +36,18 @@ def anonymize_table(
     run.decide([header])  # an unknown column fails here, and not in every task
     edits = run.edits(header)
     new_schema = from_arrow_schema(table.new_schema(header, edits, run.is_dropped), prefer_timestamp_ntz=True)
-    packed = cloudpickle.dumps(validated)
+    packed, names = cloudpickle.dumps(validated), frame.columns
 
     def anonymize(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         run = TableRun(_engine(packed), name, tenant=tenant)
         run.decide([header])
-        for batch in batches:
+        for batch in (batch.rename_columns(names) for batch in batches):
             table = ArrowTable(batch.schema, run.is_exempt)
             edited = [(record, run.edits(record)) for record in table.records(batch, 1)]
             yield table.new_batch(batch, edited, table.new_schema(header, edits, run.is_dropped), run.is_dropped)
 
-    return frame.mapInArrow(anonymize, new_schema)
+    # mapInArrow would read a dot in a column's name as a step into a struct.
+    return frame.toDF(*(f"c{number}" for number in range(len(names)))).mapInArrow(anonymize, new_schema)
 
 
 def anonymize_column(

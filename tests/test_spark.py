@@ -106,7 +106,8 @@ def test_a_whole_table_becomes_what_its_parquet_file_becomes(spark, tmp_path, mo
     frame = spark.createDataFrame(spark.sparkContext.parallelize(rows, 2), schema)
     new = anonymize_table(frame, **settings)
     assert new.schema == frame.drop("photo").schema
-    assert (collected := new.collect()) == spark.read.parquet(str(tmp_path / "new.parquet")).collect()
+    from_file = spark.read.parquet(str(tmp_path / "new.parquet"))
+    assert (collected := new.collect()) == from_file.collect() and from_file.dtypes == new.dtypes
     assert not any(value in str(collected) for value in ("Smith", "4711", "1984, 3, 9", "fernmail", "555-0147"))
     with pytest.raises(InputError, match="does not know the column ward"):
         anonymize_table(frame.withColumn("ward", functions.lit("B2")), **settings)

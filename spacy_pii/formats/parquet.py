@@ -72,8 +72,13 @@ class Parquet(Format[Record]):
         schema = self._table.new_schema(header, edits, self._is_dropped)
         if not schema.names:
             raise InputError(f"{self.file_name} would have no column left.")
-        schema = pa.schema(schema, self._new_metadata(schema))
-        with parquet.ParquetWriter(target, schema, **self._layout()) as writer:
+        # Spark stores an instant as INT96, and pyarrow writes all timestamps so or none. UTC means the same.
+        instants = {column.path for column in self._file.schema if column.physical_type == "INT96"}
+        has_others = any(column.logical_type.type == "TIMESTAMP" for column in self._file.schema)
+        fields = [f.with_type(pa.timestamp("us", "UTC")) if has_others and f.name in instants else f for f in schema]
+        schema, as_int96 = pa.schema(fields, self._new_metadata(schema)), bool(instants) and not has_others
+        layout = {"compression": self._compression(), "use_deprecated_int96_timestamps": as_int96}
+        with parquet.ParquetWriter(target, schema, **layout) as writer:
             held: list[pa.RecordBatch] = []
             for batch, own in self._with_edits(rows):
                 try:
@@ -124,14 +129,10 @@ class Parquet(Format[Record]):
                 yield batch if len(own) == batch.num_rows else batch.take([row.line - first for row, _ in own]), own
         next(rows, None)  # a fault of the whole file is raised after its last row
 
-    def _layout(self) -> dict[str, Any]:
-        """The input's compression, and its way to store timestamps."""
+    def _compression(self) -> str:
         metadata = self._file.metadata
         codec = metadata.row_group(0).column(0).compression if metadata.num_row_groups else "SNAPPY"
-        return {
-            "compression": _CODECS.get(codec, codec),
-            "use_deprecated_int96_timestamps": any(column.physical_type == "INT96" for column in self._file.schema),
-        }
+        return _CODECS.get(codec, codec)
 
     def _new_metadata(self, schema: "pa.Schema") -> dict[str, str] | None:
         """Keep only what pandas needs for its index and dtypes. Other metadata may hold anything."""
