@@ -58,22 +58,24 @@ class Table(NamedTuple):
         """Whether a header or a key is the name of a column, and no data."""
         return name_of(path) in self.columns and name_of(path) not in self.shown
 
-    def drops(self, path: FieldPath) -> bool:
-        column = self.columns.get(name_of(path))
-        return column is not None and column.kind == "drop"
+    @property
+    def unread(self) -> dict[str, str]:
+        """The columns that are kept or dropped without being examined, with that role."""
+        return {name: column.kind for name, column in self.columns.items() if column.kind in ("keep", "drop")}
 
 
 class Cell(NamedTuple):
     """A value, a name (a header or a key), or a cell above the header.
 
     `start` and `end` are its place in the record's raw text, with its quotes. `text` is what it says.
+    A "context" cell has no place: it gives the record's subject, or one of their names, from elsewhere.
     """
 
     start: int
     end: int
     text: str
     path: FieldPath
-    kind: Literal["value", "name", "title"] = "value"
+    kind: Literal["value", "name", "title", "context"] = "value"
     #: A decision that the format has made already.
     column: Column | None = None
 

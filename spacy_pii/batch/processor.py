@@ -24,7 +24,7 @@ from spacy_pii.formats.base import Edits, Piece, Unit
 from spacy_pii.formats.records import Record
 
 _NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
-_ENDING = re.compile(r"\.[A-Za-z][a-z\d]{0,5}\Z|\.[A-Z]{2,5}\Z")
+_ENDING = re.compile(r"\.[A-Za-z][a-z\d]{0,5}\Z|\.[A-Z]{2,5}\Z|(?i:(?:\.snappy|\.zstd)?\.parquet)\Z")
 _ENDS_IN_MAIL_DOMAIN = re.compile(r"@[\w-]+\.(?:com|org|net|edu|gov|[a-z]{2})\Z", re.IGNORECASE)
 
 
@@ -136,6 +136,7 @@ class Processor:
         examined = self._records.examine(record.cells, cells, task.table, is_data=record.is_data)
         hits, context = examined.hits, examined.context
         tally.records += record.is_data
+        tally.left_out += record.left_out
         for cell, findings in hits:
             tally.count(Counter(finding.label for finding in findings), self._shown(cell, context, task.table))
         if not self._job.replaces:
@@ -152,7 +153,7 @@ class Processor:
         if not fields.named:
             return list(record.cells), []
         examined, kept = [], []
-        for cell in record.cells:
+        for cell in (cell for cell in record.cells if cell.kind != "context"):
             is_schema = cell.kind != "title" and fields.is_schema(cell.path)
             if is_schema:
                 tally.seen.add(name_of(cell.path))
