@@ -46,6 +46,10 @@ class Column(NamedTuple):
     reason: str = ""
 
 
+#: The `detail` of a key whose leading zeros stay, and are no part of it.
+PADDED = "padded"
+
+
 class Table(NamedTuple):
     """The columns of a table, by `name_of` their paths. If it `is_planned`, any other stops the run."""
 

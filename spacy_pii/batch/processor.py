@@ -13,13 +13,14 @@ from spacy_pii.batch.tally import Tally
 from spacy_pii.cells import Cell, Edit, Table, apply_edits, name_of
 from spacy_pii.detect.cells import outside
 from spacy_pii.detect.columns.keys import find_keys
+from spacy_pii.detect.columns.values import is_ordinary
 from spacy_pii.detect.fields.context import BrokenRecord, Context
 from spacy_pii.engine.conversation import Conversation
 from spacy_pii.engine.core import Engine
 from spacy_pii.engine.records import Records, UnknownColumn
 from spacy_pii.engine.replacer import DateOrderWarning
 from spacy_pii.errors import InputError
-from spacy_pii.findings import Finding, Part, merge
+from spacy_pii.findings import Finding, Part, is_prediction, merge
 from spacy_pii.formats.base import Edits, Piece, Unit
 from spacy_pii.formats.records import Record
 
@@ -101,6 +102,7 @@ class Processor:
         stem = name if is_folder or _ENDS_IN_MAIL_DOMAIN.search(name) else _ENDING.sub("", name)
         views = dict.fromkeys([stem, stem.replace("_", " "), re.sub(r"[_.-]", " ", stem)])
         found = [f for view in views for f in self._engine.detect(view, known=self._given.known)]
+        found = [f for f in found if not (is_prediction(f) and is_ordinary(stem, f, self._engine.detector))]
         keys = merge(Finding(*span, "ID", source="column") for span in find_keys(stem, key_marks))
         keys = [key for key in keys if self._engine.detector.lets_through(stem, key)]
         found = merge([*keys, *outside(stem, merge(found), keys)])  # a key becomes what it becomes in its column

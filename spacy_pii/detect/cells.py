@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from spacy_pii.cells import Cell, Column, Edit, FieldPath, Table, apply_edits, keys_of, name_of
+from spacy_pii.cells import PADDED, Cell, Column, Edit, FieldPath, Table, apply_edits, keys_of, name_of
 from spacy_pii.detect.columns.headings import read_heading
-from spacy_pii.detect.columns.values import NUMBER, is_code, is_supported_name, key_spans, may_hold_a_name
+from spacy_pii.detect.columns.values import NUMBER, is_code, is_supported_name, key_spans, may_hold_a_name, unpadded
 from spacy_pii.detect.detector import Detector, Known
 from spacy_pii.detect.fields import headers
 from spacy_pii.detect.fields.context import Context
@@ -15,6 +15,7 @@ from spacy_pii.detect.fields.date_parts import Part
 from spacy_pii.detect.fields.field import Field
 from spacy_pii.detect.fields.pairs import as_keyed
 from spacy_pii.detect.fields.roles import Fields
+from spacy_pii.detect.rules.national import is_national
 from spacy_pii.findings import Finding, is_listed, is_prediction, merge
 from spacy_pii.labels import CLASSES, DEFAULT_LABELS, ON_REQUEST
 from spacy_pii.text.dates import ISO_DATE
@@ -23,6 +24,8 @@ from spacy_pii.text.dates import ISO_DATE
 TEXT = Column("text")
 
 _CACHED_LENGTH = 200
+#: A shorter key cannot be told from a count in free text.
+_LEAST_SOUGHT = 4
 #: A longer cell in such a column is read as free text.
 _MOST_WORDS = {"code": 0, "measure": 0, "category": 3, "description": 100}
 #: The findings in such a column depend on the value alone.
@@ -82,6 +85,15 @@ class CellDetector:
             if f.label == "PERSON" and f.source == "header"
         )
         wider = context.with_known(("PERSON", name) for name in names if not _INITIAL.fullmatch(name))
+        keys = (
+            key
+            for cell, column in columns.items()
+            if column.kind in ("key", "subject") and cell.kind == "value" and found.get(cell)
+            if not (cell.column or is_national(column.detail or ""))
+            for span in key_spans(cell.text[: headers.core(cell.text)[1]])
+            if len(key := cell.text[slice(*span)]) >= _LEAST_SOUGHT
+        )
+        context = replace(context, keys=list(keys))
         for cell in columns.keys() - found.keys():
             read = keyed.get(cell, cell)
             inside = self._in_name(read.path, context) if read.kind == "name" else self._in_value(read, wider)
@@ -137,6 +149,11 @@ class CellDetector:
             if _PROSE.search(text) and not cell.column:
                 return None
             keys = (Finding(*span, "ID", column.detail, source="column") for span in key_spans(text[:end]))
+            if column.detail == PADDED:
+                keys = (
+                    Finding(k.end_char - len(unpadded(text[slice(*k.span)])), k.end_char, "ID", source="column")
+                    for k in keys
+                )
             return [key for key in keys if self._if_wanted(cell, key)]
         if column.kind == "position":
             angle = _ANGLE.fullmatch(text, start, len(text.rstrip()))
@@ -257,7 +274,12 @@ class CellDetector:
             is_exact = around and (around.start_char, around.end_char) == (start, end)
             if around and not is_exact and not is_prediction(around) and around.end_char >= end:
                 continue  # a piece of a date, or of another number
-            if context.has_short_id and not (around and around.label == "ID") and not _follows_a_cue(text, start):
+            if (
+                context.has_short_id
+                and end - start < _LEAST_SOUGHT
+                and not (around and around.label == "ID")
+                and not _follows_a_cue(text, start)
+            ):
                 continue
             ids.append(Finding(start, end, "ID", source="subject"))
         ids = merge(ids)

@@ -81,7 +81,7 @@ class Engine:
             self._must_warn = False
             warn_if_random(self.key)
         if findings and self.settings.modes["default"] == "surrogate":
-            self.languages.warn_of_other_language(text, languages)
+            self.languages.warn_of_other_language(text, findings, languages)
         return self._replacer.apply(text, merge(findings), languages, known=by_label(known, "known"), **inputs)
 
     def anonymize(

@@ -3,6 +3,7 @@
 import warnings
 
 from spacy_pii.detect.detector import Detector
+from spacy_pii.findings import Finding
 from spacy_pii.lang import Lang, Languages, language, parse_lang
 from spacy_pii.lang.guessing import guess_lang
 
@@ -24,9 +25,13 @@ class LanguageChooser:
         stated = settings.default_lang if given is None else parse_lang(given)
         return Languages(reading, stated, settings.locale if isinstance(settings.locale, Lang) else stated)
 
-    def warn_of_other_language(self, text: str, languages: Languages) -> None:
+    def warn_of_other_language(self, text: str, findings: list[Finding], languages: Languages) -> None:
         """Say once that a text looks like another language than its surrogates, unless the user has set `locale`."""
         if self._checks_left <= 0 or self._detector.settings.locale or len(text) < _LEAST_CHECKED:
+            return
+        values = {text[slice(*finding.span)] for finding in findings}  # a cell that is only a name shows no language
+        text = "\n".join(line for line in text.split("\n") if line not in values)
+        if len(text) < _LEAST_CHECKED:
             return
         self._checks_left -= 1
         if (guess := guess_lang(text)) and guess.code != languages.locale.code:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from spacy_pii.cells import Cell, Column, Table, name_of
 from spacy_pii.detect.cells import CellDetector
 from spacy_pii.detect.columns.keys import Decisions, Keys, key_marks
-from spacy_pii.detect.columns.kinds import decide_kind, label_alike
+from spacy_pii.detect.columns.kinds import decide_kind, label_alike, label_logins
 from spacy_pii.detect.columns.orders import date_orders
 from spacy_pii.detect.columns.samples import Sample, sample_columns
 from spacy_pii.detect.columns.values import OPAQUE
@@ -82,6 +82,7 @@ def _decide(engine: Engine, samples: dict[str, dict[str, Sample]], fields: Field
         for sample in columns.values():
             decided[sample] = _by_role(sample, fields) or decide_kind(sample, codes, engine.detector)
     decided |= label_alike(decided)
+    decided |= label_logins(decided)
     keys = Keys(dict(decided))
     decided |= keys.replaced()
     if not fields.lang:
@@ -90,6 +91,8 @@ def _decide(engine: Engine, samples: dict[str, dict[str, Sample]], fields: Field
         )
     if not (given.subject or fields.subject or engine.settings.policy.keeps_one_offset):
         decided |= keys.subjects()
+    if not fields.subject:
+        decided |= keys.padded(decided)
     return decided | {
         s: Column("subject", reason="you named it") for s in decided if name_of(s.keys) == fields.subject_name
     }

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from spacy_pii.cells import Cell, Column, Edit, FieldPath, Table, apply_edits, name_of
+from spacy_pii.cells import PADDED, Cell, Column, Edit, FieldPath, Table, apply_edits, name_of
 from spacy_pii.detect.cells import TEXT, CellDetector
-from spacy_pii.detect.columns.values import NUMBER, key_of
+from spacy_pii.detect.columns.values import NUMBER, key_of, unpadded
 from spacy_pii.detect.fields.context import BrokenRecord, Context, read_context
 from spacy_pii.detect.fields.date_parts import Part, read_parts
 from spacy_pii.detect.fields.headers import core, says_nothing
@@ -39,6 +39,8 @@ class Examined(NamedTuple):
     context: Context
     date_parts: dict[Cell, Part]
     generalised: dict[Cell, list[Edit]]
+    #: In a record about several people, the subject of each item of its lists.
+    subjects: dict[FieldPath, str]
 
 
 class Records:
@@ -60,10 +62,17 @@ class Records:
         context = sought = read_context(record, self._fields, self._given, is_data=is_data)
         columns = {cell: self._column(cell, table, context) for cell in chosen if cell.kind != "context"}
         values = {cell: column for cell, column in columns.items() if cell.kind == "value"}
-        ids = [cell.text for cell, column in values.items() if column.kind == "subject"]
+        ids = [(cell, column) for cell, column in values.items() if column.kind == "subject"]
         if not self._keeps_one_offset:
-            ids += (cell.text for cell in record if cell.kind == "context" and cell.column == Column("subject"))
-        subjects = {key_of(text[slice(*core(text))]) for text in ids if not says_nothing(text)}
+            ids += ((cell, TEXT) for cell in record if cell.kind == "context" and cell.column == Column("subject"))
+        by_item: dict[FieldPath, set[str]] = {}
+        for cell, column in ids:
+            if not says_nothing(cell.text):
+                key = key_of(cell.text[slice(*core(cell.text))])
+                by_item.setdefault(_item(cell.path), set()).add(unpadded(key) if column.detail == PADDED else key)
+        subjects = set().union(*by_item.values())
+        is_mixed = context.subject is None and len(subjects) > 1
+        items = {item: min(keys) for item, keys in by_item.items() if is_mixed and item and len(keys) == 1}
         if context.subject is None and len(subjects) == 1:
             context = Context(subjects.pop(), context.lang, context.known, None, context)
             sought = replace(context, subject_id=context.subject)
@@ -77,7 +86,7 @@ class Records:
         parts = read_parts(cell for cell in columns if not cell.column)
         found = self._detector.examine(columns, sought, record, parts)
         hits = [(cell, findings) for cell, findings in zip(columns, found, strict=True) if findings]
-        return Examined(columns, hits, context, parts, generalised)
+        return Examined(columns, hits, context, parts, generalised, items)
 
     def shown(self, path: FieldPath, context: Context, table: Table) -> str:
         """Return a field's name for a message or a report, with a star for each key that is itself personal."""
@@ -85,16 +94,18 @@ class Records:
 
     def edits(self, record: Examined) -> dict[Cell, list[Edit]]:
         """Return the edits to each cell's text. Dates in another order than the rest are replaced by themselves."""
-        if not record.generalised and (edits := self._by_shortcut(record)) is not None:
+        if not (record.generalised or record.subjects) and (edits := self._by_shortcut(record)) is not None:
             return edits
-        groups: dict[DateOrder | None, list[tuple[Cell, list[Finding]]]] = {}
+        groups: dict[tuple[DateOrder | None, str | None], list[tuple[Cell, list[Finding]]]] = {}
         orders = [self._order(cell.text, record.cells[cell]) for cell, _ in record.hits]
         usual = next(filter(None, orders), None)
         for hit, order in zip(record.hits, orders, strict=True):
-            groups.setdefault(order or usual, []).append(hit)
+            subject = record.subjects.get(_item(hit[0].path)) if record.subjects else None
+            groups.setdefault((order or usual, subject), []).append(hit)
         edits = dict(record.generalised)
-        for order, hits in groups.items():
-            edits |= self._replace(hits, record, order)
+        for (order, subject), hits in groups.items():
+            its = record._replace(context=replace(record.context, subject=subject)) if subject else record
+            edits |= self._replace(hits, its, order)
         return _keep_names_apart(record.cells, edits)
 
     def _by_shortcut(self, record: Examined) -> dict[Cell, list[Edit]] | None:
@@ -217,6 +228,11 @@ class Records:
                 index += 1
             edits[index].append(Edit(f.start_char - offsets[index], f.end_char - offsets[index], f.replacement or ""))
         return edits
+
+
+def _item(path: FieldPath) -> FieldPath:
+    """The path of the outermost list's item that a cell is in. It is empty outside lists."""
+    return next((path[: i + 1] for i, key in enumerate(path) if isinstance(key, int)), ())
 
 
 def _keep_names_apart(cells: Iterable[Cell], edits: dict[Cell, list[Edit]]) -> dict[Cell, list[Edit]]:

@@ -226,3 +226,78 @@ def test_a_pipe_is_sampled_and_loses_no_row(cli, monkeypatch):
     text = lines("patient_id,note", [(n, "x" * 900) for n in range(100, 1600)])
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(Pipe(text.encode())))
     assert cli("anonymize --format csv").out == cli("anonymize t.csv", {"t.csv": text}).out != ""
+
+
+@pytest.mark.parametrize("national", ["", "SV-Nummer"])
+def test_the_key_that_joins_people_is_the_subject(cli, national):
+    staff = [(10231 + 7 * i, name, "15.03.2024", f"6513017{i}M000" * bool(national)) for i, name in enumerate(SURNAMES)]
+    files = {
+        "in/a.csv": lines(f"PersNr,Nachname,Eintritt,{national or 'x'}", staff),
+        "in/b.csv": lines("PersNr,von", [(row[0], row[2]) for row in staff]),
+    }
+    cli("anonymize in -o out --lang de", files)
+    days = column("out/a.csv", "Eintritt")
+    assert days == column("out/b.csv", "von") and len(set(days)) > 3
+
+
+def test_peoples_keys_are_known_under_any_header_but_a_measure(cli):
+    files = {
+        "in/customers.csv": lines("id,surname", enumerate(SURNAMES, 501)),
+        "in/orders.csv": lines("buyer,total", [(f"{n}.0", n) for n in range(501, 507)]),
+    }
+    cli("anonymize in -o out", files)
+    assert column("out/orders.csv", "buyer") == [f"{id}.0" for id in column("out/customers.csv", "id")]
+    assert column("out/orders.csv", "total") == column("in/orders.csv", "total")
+
+
+def test_logins_go_and_abbreviations_stay(cli):
+    rows = [(name, f"{c}{name.lower()}", faith) for name in SURNAMES for c, faith in [("s", "ev"), ("j", "rk")]]
+    done = cli("anonymize t.csv --lang de", {"t.csv": lines("Nachname,Kürzel,Konfession", rows)}, detectors=BOTH)
+    assert not any(name.lower() in done.out.lower() for name in SURNAMES)
+    assert [row["Konfession"] for row in table(done.out)] == ["ev", "rk"] * 6
+
+
+def test_a_key_is_replaced_in_the_text_of_its_record(cli):
+    rows = [(501 + i, 90010 + i, f"/orders/{90010 + i}") for i in range(6)]
+    new = table(cli("anonymize t.csv", {"t.csv": lines("customer_id,order_id,note", rows)}).out)
+    assert all(row["note"] == f"/orders/{row['order_id']}" and "9001" not in row["note"] for row in new)
+
+
+def test_ordinary_file_names_stay_and_people_go(cli):
+    names = ["lohn", "lohn_2024", "Krause", "sabine_vogt", "Tregarth"]
+    cli("anonymize in -o out --lang de", {f"in/{name}.csv": "n\n1\n" for name in names}, detectors=BOTH)
+    assert {path.stem for path in Path("out").iterdir()} & set(names) == {"lohn", "lohn_2024"}
+
+
+def test_keys_that_differ_in_padding_join(cli):
+    files = {
+        "in/a.csv": lines("employee_id,day", [(n, "2024-03-15") for n in (10231, 10238)]),
+        "in/b.csv": lines("employee_id,day", [(f"{n:08}", "2024-03-15") for n in (10231, 10238)]),
+    }
+    cli("plan in -o plan.toml", files)
+    for out, options in ("out", ""), ("planned", "--policy plan.toml"):
+        cli(f"anonymize in -o {out} {options}")
+        ids = column(f"{out}/a.csv", "employee_id")
+        assert "10231" not in ids and column(f"{out}/b.csv", "employee_id") == [id.zfill(8) for id in ids]
+        assert column(f"{out}/a.csv", "day") == column(f"{out}/b.csv", "day")
+
+
+def test_pay_is_money_and_a_content_is_not(cli):
+    found = kinds(cli("plan t.csv", {"t.csv": "Bruttogehalt,Lohn,gross_pay,Fettgehalt\n3450,3450,3450,12\n"}))
+    assert list(found.values()) == ["MONEY", "MONEY", "MONEY", "measure"]
+
+
+def test_each_item_of_a_documents_lists_has_its_persons_offset(cli):
+    data = {
+        "patients": [{"id": id, "surname": name, "dob": "1961-05-03"} for id, name in enumerate(SURNAMES, 4711)],
+        "visits": [{"patient_id": id, "day": "1961-05-03"} for id in [*range(4711, 4717)] * 2],
+    }
+    new = json.loads(cli("anonymize t.json", {"t.json": json.dumps(data)}).out)
+    born = {patient["id"]: patient["dob"] for patient in new["patients"]}
+    assert len(set(born.values())) > 3 and all(visit["day"] == born[visit["patient_id"]] for visit in new["visits"])
+
+
+def test_names_alone_show_no_language(cli):
+    text = "surname,first_name,city\nSzczepański-Wiśniewski,Przemysław Grzegorz,Świętochłowice\n"
+    done = cli("anonymize t.csv --lang de", {"t.csv": text})
+    assert "PERSON" in done.err and "looks like" not in done.err

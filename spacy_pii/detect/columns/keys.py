@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from spacy_pii.cells import Column
+from spacy_pii.cells import PADDED, Column
 from spacy_pii.detect.columns.samples import Sample
 from spacy_pii.detect.columns.values import OPAQUE, TOKEN, key_of
 from spacy_pii.detect.rules.national import is_national
@@ -13,6 +13,7 @@ from spacy_pii.detect.rules.national import is_national
 Decisions = dict[Sample, Column]
 #: A value that more columns than this hold is no evidence that two of them are joined.
 _MAX_HOLDERS = 50
+_LONG_PADDED = re.compile(r"\A0+(?=[1-9]\d{3,}\Z)")
 
 
 class Keys:
@@ -21,7 +22,7 @@ class Keys:
     def __init__(self, decided: Decisions) -> None:
         self._decided = decided
         self._values = {
-            sample: {key_of(value).casefold() for value in sample.distinct}
+            sample: {_LONG_PADDED.sub("", key_of(value).casefold()) for value in sample.distinct}
             for sample, column in decided.items()
             if _may_be_key(sample, column)
         }
@@ -38,6 +39,7 @@ class Keys:
                 if group is not joining:
                     group += joining
                     self._groups |= dict.fromkeys(joining, group)
+        self._joining = {key for samples in self._tables.values() for key in self._joining_key(samples)}
 
     def replaced(self) -> Decisions:
         """Return the columns of each group in which one column is an id or a person's key."""
@@ -76,7 +78,48 @@ class Keys:
                     elif its is other and subject in self._own_keys and subject.is_unique and self._is_alias(key):
                         reason = "other tables know the same people by another key, so their dates would move apart"
                         found[other] = Column("undecided", reason=reason)
+        return found | self._subjects_of_lists(chosen)
+
+    def padded(self, decided: Decisions) -> Decisions:
+        """Return the keys whose columns differ in their leading zeros, while no column tells two keys apart by them."""
+        found = {}
+        for group in {id(group): group for group in self._groups.values()}.values():
+            keys = [s for s in group if decided[s].kind in ("key", "subject")]
+            values = [{key for key in map(key_of, s.distinct) if key.isdecimal()} for s in keys]
+            if _has_twins(set().union(*values)) and not any(map(_has_twins, values)):
+                found |= {s: decided[s]._replace(detail=PADDED) for s in keys}
         return found
+
+    def _subjects_of_lists(self, chosen: dict[str, Sample]) -> Decisions:
+        """A document that is about no one person may hold several tables, each as a list of objects."""
+        lists = defaultdict(list)
+        for sample in self._values:
+            is_listed = sample.records == 1 and all(len(place) == 2 for place in sample.values)
+            if is_listed and sample.table not in chosen and self._as_subject(sample, is_listed=True) > (2,):
+                lists[_place(sample)].append(sample)
+        best = (max(samples, key=lambda s: self._as_subject(s, is_listed=True)) for samples in lists.values())
+        return dict.fromkeys(best, Column("subject", reason="the key of the person whom an item is about"))
+
+    def _joining_key(self, samples: list[Sample]) -> list[Sample]:
+        """The key by which other tables know a table's people, whatever its header, if no header names one."""
+
+        def tables(sample: Sample) -> int:
+            return len({other.table for other in self._groups[sample]})
+
+        if any(self._as_person(s) == 2 or (self._as_person(s) and tables(s) > 1) for s in samples):
+            return []
+        keys = [
+            s
+            for s in samples
+            if (self._singles_out(s) or (self._decided[s].kind == "key" and s.is_unique and len(s.values) > 1))
+            and _place(s) in self._of_people
+            and tables(s) > 1
+            and not any(other.heading.is_own_key and other is not s for other in self._groups[s])
+        ]
+        return sorted(keys, key=tables, reverse=True)[:1]
+
+    def _as_person(self, sample: Sample) -> int:
+        return 0 if sample.heading.is_reference else max(map(self._rank, self._groups[sample]))
 
     def _singles_out(self, sample: Sample) -> bool:
         """Whether a column such as `study_id` or `ptid` has another value for each of some people."""
@@ -108,11 +151,16 @@ class Keys:
             else 0
         )
 
-    def _as_subject(self, sample: Sample) -> tuple[int, ...]:
+    def _as_subject(self, sample: Sample, *, is_listed: bool = False) -> tuple[int, ...]:
         """How well a column serves as the subject. It is empty for one that cannot."""
         group, heading = self._groups[sample], sample.heading
-        rank = max(map(self._rank, group))
-        if not rank or heading.is_reference or not sample.values or sample.records < len(sample.values):
+        rank = self._as_person(sample) or int(not self._joining.isdisjoint(group))
+        if (
+            not rank
+            or heading.is_reference
+            or not sample.values
+            or (sample.records < len(sample.values) and not is_listed)
+        ):
             return ()
         is_own = heading.is_own_key and sample.is_unique
         tables = len({other.table for other in group})
@@ -167,6 +215,12 @@ class Keys:
                 fitting = [key for key in self._own_keys if values <= self._values[key] and self._fits(sample, key)]
                 if fitting:
                     yield min(fitting, key=lambda key: len(self._values[key])), sample
+            elif is_orphan and len(values) >= 5 and not (heading.is_measure or heading.is_code or heading.is_thing):
+                # Under any other header, it takes most of some people's keys, none as small as a count, and no other.
+                for key in filter(self._rank, self._own_keys):
+                    its = self._values[key]
+                    if values <= its and 2 * len(values) > len(its) and min(map(len, its)) >= 3:
+                        yield key, sample
 
     def _fits(self, sample: Sample, key: Sample) -> bool:
         if self._decided[sample].kind == "key" or sample.heading.person_rank == 2 or sample.heading.is_code:
@@ -195,6 +249,10 @@ def _may_be_key(sample: Sample, column: Column) -> bool:
         return False
     is_token = all(TOKEN.fullmatch(key_of(v)) and not re.fullmatch(r"-?\d+[.,]\d+", v) for v in sample.distinct)
     return is_token and (bool(sample.values) or sample.heading.is_key)
+
+
+def _has_twins(numbers: set[str]) -> bool:
+    return len({number.lstrip("0") for number in numbers}) < len(numbers)
 
 
 def _is_dense(values: Iterable[str]) -> bool:

@@ -12,6 +12,7 @@ from spacy_pii.detect.fields import headers
 from spacy_pii.detect.fields.field import Field
 from spacy_pii.findings import Finding, is_prediction
 from spacy_pii.text.dates import COMPACT_DATE, COMPACT_TIME, ISO_DATE
+from spacy_pii.text.words import split
 
 #: How many distinct values the detectors read.
 _READ = 30
@@ -21,6 +22,7 @@ _COMPACT = re.compile(rf"{COMPACT_DATE}(?:{COMPACT_TIME})?")
 _UNIX_TIME = re.compile(r"1\d{9}(?:\d{3})?")
 _ANGLE = re.compile(r"[-+]?(?:1[0-7]\d|\d?\d)[.,]\d+")
 _WORD = re.compile(r"[^\W\d_]{2}")
+_LOGIN = re.compile(r"[\w-]+(?:\.[\w-]+)?")
 _BY_RULES = ("DATE", "EMAIL", "PHONE", "ID")
 _BY_MODEL = ("PERSON", "ORG", "LOCATION", "ADDRESS")
 
@@ -46,6 +48,21 @@ def label_alike(decided: Mapping[Sample, Column]) -> dict[Sample, Column]:
             for label, count in Counter(filter(None, map(labels.get, sample.distinct))).most_common(1):
                 if count > 2 and count >= 0.7 * len(sample.distinct):
                     found[sample] = Column("personal", label, reason="another column has the same values")
+    return found
+
+
+def label_logins(decided: Mapping[Sample, Column]) -> dict[Sample, Column]:
+    """Return the columns whose values are mostly one word that is made of their row's name, as `skrause` is."""
+    names: dict[tuple[str, tuple[int, ...]], list[str]] = {}
+    for sample in (sample for sample, column in decided.items() if column.label == "PERSON"):
+        for place, name in sample.values.items():
+            names.setdefault((sample.table, place), []).extend(word for word in split(name) if len(word) > 2)
+    found = {}
+    for sample, column in decided.items():
+        if column.kind in ("text", "category") and all(map(_LOGIN.fullmatch, sample.distinct)):
+            logins = (("".join(split(v)), names.get((sample.table, place), ())) for place, v in sample.values.items())
+            if 2 * sum(any(w in login and w != login for w in words) for login, words in logins) > len(sample.values):
+                found[sample] = Column("personal", "USERNAME", reason="the values are made of their row's name")
     return found
 
 
@@ -167,6 +184,8 @@ def _with_words(sample: Sample, detector: Detector) -> Column:
     if model := detector.model:  # "rain" is no surname
         found |= {v: [] for v in values if v.islower() and all(map(model.splitter.is_common, v.split()))}
     names = [v for v in values if any(is_supported_name(v, f, detector) for f in found[v] if is_prediction(f))]
+    if repeats:  # nor is an abbreviation such as "rk"
+        found |= {v: [] for v in values if v.islower() and len(v.rstrip(".")) <= 3 and v not in names}
     for label, count in _whole(found).most_common(1):
         # The model takes many a drug for a surname, so under such a header it needs the lists of names to agree.
         is_believed = not is_named or (label == "PERSON" and 3 * len(names) >= len(values))

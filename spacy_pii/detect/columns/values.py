@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from spacy_pii.detect.detector import Detector
+from spacy_pii.detect.fields.headers import is_header_word
 from spacy_pii.findings import Finding
 from spacy_pii.lang.names import lexicon
 from spacy_pii.text.titles import is_only_title
@@ -17,6 +18,7 @@ NUMBER = re.compile(
 TOKEN = re.compile(r"[^\s@,;|]{1,80}")
 #: A UUID, or a hash or other bytes in hexadecimal digits.
 OPAQUE = re.compile(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?:0x)?(?=\d*[a-f])[\da-f]{16,}")
+_PERIOD = re.compile(r"(?<![^\W_])(?:19|20)\d\d(?:[-_ .][01]\d)?(?![^\W_])")
 _KEY = re.compile(r"\s*(?:urn:uuid:|[A-Z][A-Za-z]+/(?=[^\s/]+\Z))?\{?([^,;|]*[^\s,;|}])")
 
 
@@ -34,6 +36,11 @@ def key_of(value: str) -> str:
     return value[slice(*next(key_spans(value), (0, 0)))]
 
 
+def unpadded(key: str) -> str:
+    """Return a number without its leading zeros, and any other key as it is."""
+    return key.lstrip("0") or "0" if key.isdecimal() else key
+
+
 def is_code(value: str) -> bool:
     """Whether a value is one token with a digit, and no word such as that in "Maynard46"."""
     return bool(TOKEN.fullmatch(value) and re.search(r"\d", value) and not re.search(r"[^\W\d_A-Z]{3}", value))
@@ -43,6 +50,21 @@ def may_hold_a_name(text: str, detector: Detector) -> bool:
     """Whether `is_supported_name` could hold for some piece of a text, so that the model is worth running."""
     lang = detector.language(text)
     return any(lexicon(lang).has(word) or is_only_title(word, lang) for word in split(text))
+
+
+def is_ordinary(text: str, prediction: Finding, detector: Detector) -> bool:
+    """Whether a prediction without context, as in a file's name, is only ordinary words, with a year or a month."""
+    words = split(_PERIOD.sub(" ", text[slice(*prediction.span)]))
+    if not words or detector.model is None:
+        return False
+    lang, is_common = detector.language(text), detector.model.splitter.is_common
+    if any(is_only_title(word, lang) for word in split(text)):
+        return False
+    return all(
+        (is_header_word(word) and len(words) == 1 and word in text)
+        or (word.isalpha() and not lexicon(lang).has(word) and (is_common(word) or is_header_word(word)))
+        for word in words
+    )
 
 
 def is_supported_name(text: str, prediction: Finding, detector: Detector) -> bool:

@@ -32,6 +32,8 @@ class Context:
     #: The context that this one adds to, and what it adds. A run's known values are thus compiled only once.
     base: "Context | None" = None
     added: Sequence[tuple[str, str]] = ()
+    #: The record's other keys, which are sought in its free text as `subject_id` is.
+    keys: Sequence[str] = ()
 
     def with_known(self, values: Iterable[tuple[str, str]]) -> "Context":
         known, added = dict(self.known), list(values)
@@ -49,7 +51,7 @@ class Context:
         return found
 
     def occurrences_of_id(self, text: str) -> list[tuple[int, int]]:
-        return [(start, end) for start, end, _ in self._id.find(fold(text))] if self.subject_id else []
+        return [(start, end) for start, end, _ in self._id.find(fold(text))] if self.subject_id or self.keys else []
 
     @property
     def has_short_id(self) -> bool:
@@ -89,7 +91,7 @@ class Context:
 
     @cached_property
     def _id(self) -> Terms:
-        return _terms([(self.subject_id or "", "ID")])
+        return _terms((key, "ID") for key in (self.subject_id or "", *self.keys))
 
 
 def read_context(cells: Sequence[Cell], fields: Fields, given: Context, *, is_data: bool) -> Context:
