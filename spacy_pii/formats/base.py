@@ -1,6 +1,7 @@
 """The interface of a file format: claim a file, read it as units, and write it back with each unit's edits."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -42,6 +43,8 @@ class Options:
     fields: Fields = field(default_factory=Fields)
     #: Whether edits hold originals, which must be written exactly. A surrogate may lose an accent.
     restores: bool = False
+    #: Whether the pictures inside a document stay, unexamined.
+    keep_pictures: bool = False
     #: The names of the FHIR patients read so far, by id. The files of a run share it.
     patients: dict[str, list[str]] = field(default_factory=dict)
 
@@ -66,6 +69,8 @@ class Format(ABC, Generic[U]):
 
     def __init__(self, stream: BinaryIO, file_name: str, options: Options) -> None:
         self.stream, self.file_name, self.options = stream, file_name, options
+        #: What `write` has left out or greyed, such as "pictures", "attachments" and "other parts".
+        self.left_out: Counter[str] = Counter()
 
     @classmethod
     def claims(cls, path: PurePath) -> bool:
@@ -78,6 +83,10 @@ class Format(ABC, Generic[U]):
     @abstractmethod
     def write(self, edited: Iterable[tuple[U, Edits]], target: BinaryIO) -> None:
         """Write the file in the same form, given its units in order. `target` is empty and seekable."""
+
+    def unpack(self, output: BinaryIO) -> Iterator[str]:
+        """Yield all the text of what `write` wrote, decoded by another route than `read`, for a last check."""
+        return iter(())
 
     def size(self, unit: U) -> int:
         """Estimate how many of the file's bytes a unit stands for, to show progress."""
