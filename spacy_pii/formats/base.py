@@ -45,6 +45,8 @@ class Options:
     restores: bool = False
     #: Whether the pictures inside a document stay, unexamined.
     keep_pictures: bool = False
+    #: How many files this one lies inside.
+    depth: int = 0
     #: The names of the FHIR patients read so far, by id. The files of a run share it.
     patients: dict[str, list[str]] = field(default_factory=dict)
 
