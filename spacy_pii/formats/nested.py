@@ -17,7 +17,7 @@ class Nested:
     """The outer format yields `units` among its own, and calls `write` when their turn comes."""
 
     def __init__(self, outer: Format[Any], inner: Format[Any], units: list[Unit], place: str) -> None:
-        self._outer, self._inner, self._read = outer, inner, units
+        self._outer, self.inner, self._read = outer, inner, units
         self.units = [
             unit._replace(place=f"{place}, {unit.place}" if unit.place else place) if isinstance(unit, Piece) else unit
             for unit in units
@@ -26,12 +26,12 @@ class Nested:
     def write(self, edited: Iterator[tuple[Any, Edits]]) -> bytes:
         """Take this file's units from `edited`, and return its new bytes. What it leaves out counts for the outer."""
         target = io.BytesIO()
-        self._inner.write([(unit, next(edited)[1]) for unit in self._read], target)
-        self._outer.left_out.update(self._inner.left_out)
+        self.inner.write([(unit, next(edited)[1]) for unit in self._read], target)
+        self._outer.left_out.update(self.inner.left_out)
         return target.getvalue()
 
     def unpack(self, written: bytes) -> Iterator[str]:
-        return self._inner.unpack(io.BytesIO(written))
+        return self.inner.unpack(io.BytesIO(written))
 
 
 def read_nested(outer: Format[Any], name: str, data: bytes, place: str, encoding: str | None = None) -> Nested | None:

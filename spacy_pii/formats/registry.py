@@ -8,12 +8,13 @@ from spacy_pii.formats.base import Format
 from spacy_pii.formats.decoding import unsupported
 from spacy_pii.formats.hl7 import Hl7
 from spacy_pii.formats.json_records import Json, JsonLines
+from spacy_pii.formats.office.files import Docx, Pptx, Xlsx
 from spacy_pii.formats.parquet import Parquet
 from spacy_pii.formats.tables import Csv, Tsv
 from spacy_pii.formats.text import PlainText
 
 FORMATS: dict[str, type[Format[Any]]] = {
-    format.name: format for format in (PlainText, Csv, Tsv, Json, JsonLines, Hl7, Parquet)
+    format.name: format for format in (PlainText, Csv, Tsv, Json, JsonLines, Hl7, Parquet, Docx, Xlsx, Pptx)
 }
 
 _UNSUPPORTED = {

@@ -5,13 +5,14 @@ The standard `csv` module forgets which cells had quotes and how each row ended,
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from itertools import chain
 from typing import ClassVar, NamedTuple
 
 from spacy_pii.cells import Cell, Edit, FieldPath, apply_edits, name_of
 from spacy_pii.detect.fields import headers
+from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.errors import InputError
 from spacy_pii.formats.base import Edits
 from spacy_pii.formats.records import MAX_RECORD, TOO_LONG, Record, read_lines, splice
@@ -39,7 +40,7 @@ class Csv(TextFormat[Record]):
             tabs=isinstance(self, Tsv),
             delimiter=self.options.delimiter,
             header_line=self.options.header_line,
-            familiarity=lambda header: 2 if name_of((header[:200],)) in fields.named else headers.familiarity(header),
+            familiarity=partial(_familiarity, fields),
             is_dropped=fields.is_dropped,
         )
 
@@ -115,6 +116,17 @@ def read_table(
             elif filled and filled[-1][0] < len(paths) - len(dropped):  # a title loses its padding, not its words
                 gone = set(range(len(paths) - len(dropped), len(paths)))
         yield Record(row.line, row.last_line, row.raw, cells, _cuts(row, gone), delimiter, is_data)
+
+
+def header_among(rows: Mapping[int, Sequence[str]], fields: Fields) -> int | None:
+    """Return the number of the header among a table's first rows, which are split into cells already."""
+    head = [_Row(number, number, "", [(0, 0, text) for text in row], []) for number, row in rows.items()]
+    header = _find_header(head, partial(_familiarity, fields))
+    return header.line if header else None
+
+
+def _familiarity(fields: Fields, header: str) -> int:
+    return 2 if name_of((header[:200],)) in fields.named else headers.familiarity(header)
 
 
 def write_cell(raw: str, text: str, edits: Sequence[Edit], delimiter: str) -> str:

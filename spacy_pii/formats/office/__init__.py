@@ -1,0 +1,1 @@
+"""Word, Excel and PowerPoint files (ECMA-376), edited in place."""
