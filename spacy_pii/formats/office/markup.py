@@ -59,19 +59,11 @@ _ELEMENTS = _table(
     (None, "AppVersion TotalTime Pages Words Characters CharactersWithSpaces Lines Paragraphs Slides Notes MMClips"),
     (None, "HiddenSlides DocSecurity ScaleCrop LinksUpToDate SharedDoc HyperlinksChanged PresentationFormat bool"),
 )
-#: Copies of what is elsewhere, which Office makes again or does without.
-_COPIES = [
-    "absPath",
-    "revisionPtr",
-    "Template",
-    "TitlesOfParts",
-    "HeadingPairs",
-    "HLinks",
-    "DigSig",
-    "rPh",
-    "fldData",
-    "binData",
-]
+#: Paths, and copies of text in other forms, which Office makes again or does without.
+_COPIES = (
+    *("absPath", "revisionPtr", "Template", "TitlesOfParts", "HeadingPairs", "HLinks", "DigSig"),
+    *("rPh", "fldData", "binData", "dateGroupItem"),
+)
 _PACKED_ATTRIBUTES = {"gfxdata", "equationxml"}
 _OFFICE = re.compile(
     r"\{(?:http://(?:schemas\.openxmlformats\.org/|purl\.oclc\.org/ooxml/|purl\.org/dc/"

@@ -1,6 +1,7 @@
 """The sheets of a workbook as tables."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from datetime import date, timedelta
@@ -8,7 +9,7 @@ from decimal import Decimal
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from spacy_pii.cells import Cell, Edit, apply_edits
+from spacy_pii.cells import Cell, Column, Edit, apply_edits
 from spacy_pii.formats.base import Edits, Options
 from spacy_pii.formats.office.markup import set_text
 from spacy_pii.formats.office.package import Element, local, remove
@@ -20,6 +21,8 @@ from spacy_pii.formats.tables import header_among
 #: The built-in number formats that show a date: ECMA-376, part 1, 18.8.30.
 _DATE_FORMATS = {*range(14, 18), 22, *range(27, 32), 36, *range(50, 59)}
 _SAMPLE_ROWS = 200
+#: People write notes under a table, which have nothing to do with their column.
+_WORDS_OF_A_NOTE = 5
 
 
 class _Source(NamedTuple):
@@ -70,11 +73,16 @@ class Sheets:
         line = self._options.header_line
         header = (header_among(head, self._options.fields) if line is None else line) or 0
         names = {column: source.text.strip() for n, cells in rows if n == header for column, source in cells.items()}
+        numbers = Counter(column for _, cells in rows for column, source in cells.items() if source.stored)
+        numeric = {column for column, count in numbers.items() if 2 * count > len(rows)}
         for number, cells in rows:
             listed = []
             for column, source in cells.items():
                 path = (names.get(column) or f"column {column} of sheet {sheet}",)
-                if number >= header:
+                is_apart = column in numeric or (len(cells) == 1 and len(names) > 2)
+                if number > header and is_apart and len(source.text.split()) >= _WORDS_OF_A_NOTE:
+                    listed.append(Cell(column, column + 1, source.text, path, column=Column("text")))
+                elif number >= header:
                     listed.append(Cell(column, column + 1, source.text, path, "value" if number > header else "name"))
                 else:  # in "Exported by | Anna", each cell names the next
                     label = (cells[column - 1].text,) if column - 1 in cells else ()
