@@ -1,5 +1,6 @@
 """A name is planted in each place where Office keeps text, and sought in the bytes of the output."""
 
+import base64
 import io
 import re
 import shutil
@@ -227,6 +228,12 @@ def test_a_note_under_a_long_table_is_read_as_text(anonymize):
     rows = [["cost", "day"], *([n % 90, BORN + timedelta(n)] for n in range(1200)), [f"All checked today by {NAME}"]]
     out, _ = anonymize("a.xlsx", xlsx(rows))
     assert "All checked today by" in out and "Okonkwo" not in out
+
+
+def test_base64_in_a_setting_is_left_out(anonymize):
+    packed = base64.b64encode(NAME.encode() * 12).decode()
+    out, _ = anonymize("a.docx", docx("", ("settings", "s.xml", xml("w:settings", f'<w:docVar w:val="{packed}"/>'))))
+    assert '<w:docVar w:val=""/>' in out
 
 
 def test_what_is_left_out_is_counted(anonymize):

@@ -13,7 +13,7 @@ from spacy_pii.errors import InputError
 from spacy_pii.findings import overlapping_parts
 from spacy_pii.formats.base import Edits, Format, Options, Piece, Unit
 from spacy_pii.formats.office import syntax
-from spacy_pii.formats.office.leaving_out import leave_out
+from spacy_pii.formats.office.leaving_out import PACKED, leave_out
 from spacy_pii.formats.office.markup import Value, scan, set_text
 from spacy_pii.formats.office.package import Package, damaged, local
 from spacy_pii.formats.office.sheets import Sheets, is_date_format
@@ -88,6 +88,9 @@ class Office(Format[Unit]):
         """Each distinct value is examined once, so that all references to a name change alike."""
         if kind == "person":
             self._people[text] = None
+        elif PACKED.search(text):
+            self._new[text] = ""
+            self._removed["other parts"] += 1
         elif kind != "number" and text.strip() and not (kind == "cell" and text in self._sheets.new):
             shown = text.replace("_", " ") if kind == "sheet" else text
             if shown not in self._seen:

@@ -11,7 +11,8 @@ from spacy_pii.formats.office.package import Element, Link, Package, Part, local
 
 #: Links to XML that is void after an edit, or holds earlier values of cells in a form of its own.
 _LEFT_OUT = {"thumbnail", "origin", "signature", "revisionHeaders", "usernames", "aFChunk", "customProperty"}
-_PACKED = re.compile(r"(?:[A-Za-z\d+/]{60}\s*){3}|[A-Za-z\d+/]{64,76}\s+[A-Za-z\d+/]{64}")
+#: Base64, which can hold anything.
+PACKED = re.compile(r"(?:[A-Za-z\d+/]{60}\s*){3}|[A-Za-z\d+/]{64,76}\s+[A-Za-z\d+/]{64}")
 #: Elements that are invalid without their children.
 _LISTS = {"oleObjects", "controls", "customProperties", "Choice", "Fallback", "AlternateContent", "ext", "imgProps"}
 _GREY = "#bbbbbb"
@@ -26,7 +27,7 @@ def leave_out(package: Package, file: Format[Unit]) -> tuple[Counter[str], dict[
 
     def examine(part: Part, kind: str) -> bool:
         if kind not in _LEFT_OUT and part.root is not None:
-            if kind != "customXml" or not any(map(_PACKED.search, part.root.itertext())):  # as Power Query's data
+            if kind != "customXml" or not any(map(PACKED.search, part.root.itertext())):  # as Power Query's data
                 return True
         elif kind == "image" and part.content_type.startswith("image/"):
             if not file.options.keep_pictures:

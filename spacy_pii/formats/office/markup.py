@@ -127,7 +127,7 @@ def scan(root: Element, story: Story, taken: Container[Element]) -> Iterator[Val
         for key, value in element.items():
             if local(key) in _PACKED_ATTRIBUTES or (name == "ink" and key == "i"):
                 del element.attrib[key]
-            elif (how := _attribute_syntax(tag, key, value)) and not _is_built_in(element):
+            elif (how := _attribute_syntax(tag, key, value)) and not (is_office and _is_built_in(element)):
                 label = _label(element, key) if not is_office or (name, local(key)) == ("docVar", "val") else ""
                 yield Value(element, key, how, label)
         if (text := element.text) and element not in runs and element not in taken and not _NO_TEXT.fullmatch(text):
@@ -161,9 +161,8 @@ def _attribute_syntax(tag: str, key: str, value: str) -> Syntax | None:
 
 def _is_built_in(element: Element) -> bool:
     """Whether an element names a font or one of Office's own styles."""
-    if local(element.tag) != "name":
+    if local(element.tag) != "name" or (parent := element.getparent()) is None:
         return element.get("builtinId") is not None
-    parent = element.getparent()
     is_custom = any(local(key) == "customStyle" for key in parent.attrib)
     return local(parent.tag) in ("font", "style") and not is_custom
 
