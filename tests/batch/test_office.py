@@ -219,6 +219,12 @@ def test_a_sheet_is_a_table_and_its_copies_follow(anonymize, surrogate):
     assert not re.search(f"Brandvold|Achebe|{serial(BORN)}", out) and "date of birth" in out
 
 
+def test_a_form_keeps_its_labels(anonymize):
+    out, _ = anonymize("a.xlsx", xlsx([["Surname", "Brandvold"], ["SSN", 536904399], ["Date of birth", BORN]]))
+    assert re.findall("<t>(.*?)</t>", out)[:1] == ["Surname"] and "<t>SSN</t>" in out and "<t>Date of birth</t>" in out
+    assert not re.search(f"Brandvold|536904399|{serial(BORN)}", out)
+
+
 def test_a_dropped_column_is_emptied_and_a_tag_is_text(anonymize):
     out, _ = anonymize("a.xlsx", xlsx(TABLE, chart([1250])), "--drop", "cost", "--mode", "tag")
     assert "1250" not in out and re.search(r'<c s="1" t="str"><v>&lt;DATE_1&gt;</v></c><c/>', out)

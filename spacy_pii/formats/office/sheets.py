@@ -10,6 +10,7 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from spacy_pii.cells import Cell, Column, Edit, apply_edits
+from spacy_pii.detect.fields.headers import familiarity
 from spacy_pii.formats.base import Edits, Options
 from spacy_pii.formats.office.markup import set_text
 from spacy_pii.formats.office.package import Element, local, remove
@@ -72,6 +73,8 @@ class Sheets:
         head = {n: [cells[c].text if c in cells else "" for c in columns] for n, cells in rows[:_SAMPLE_ROWS]}
         line = self._options.header_line
         header = (header_among(head, self._options.fields) if line is None else line) or 0
+        if line is None and not self._options.fields.named and len(rows) <= _SAMPLE_ROWS and _is_form(head, header):
+            header = number + 1
         names = {column: source.text.strip() for n, cells in rows if n == header for column, source in cells.items()}
         numbers = Counter(column for _, cells in rows for column, source in cells.items() if source.stored)
         numeric = {column for column, count in numbers.items() if 2 * count > len(rows)}
@@ -183,6 +186,13 @@ class Sheets:
         value.text = stored or new
         if stored is None:
             element.set("t", "str")
+
+
+def _is_form(rows: dict[int, list[str]], header: int) -> bool:
+    """Whether the labels stand in the first column, each once, and not in a row."""
+    first = [row[0] for row in rows.values() if row[0]]
+    down, across = (sum(familiarity(text) > 1 for text in texts) for texts in (first, rows.get(header, [])))
+    return down > max(across, 1) and len(set(first)) == len(first) and all(len(row) <= 4 for row in rows.values())
 
 
 def _clear(cell: Element) -> None:
