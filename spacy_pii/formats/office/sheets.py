@@ -191,8 +191,9 @@ class Sheets:
 def _is_form(rows: dict[int, list[str]], header: int) -> bool:
     """Whether the labels stand in the first column, each once, and not in a row."""
     first = [row[0] for row in rows.values() if row[0]]
-    down, across = (sum(familiarity(text) > 1 for text in texts) for texts in (first, rows.get(header, [])))
-    return down > max(across, 1) and len(set(first)) == len(first) and all(len(row) <= 4 for row in rows.values())
+    down, across = (sum(map(familiarity, texts)) for texts in (first, rows.get(header, [])))
+    is_labelled = down > max(across, 2, len(first) / 3)
+    return is_labelled and len(set(first)) == len(first) and all(len(row) <= 4 for row in rows.values())
 
 
 def _clear(cell: Element) -> None:
