@@ -34,5 +34,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet $(TORCH) --editable ".[dev,train,analysis,serve,postgres,tables,spark,benchmark]"
+	$(BIN)/pip install --quiet $(TORCH) --editable ".[dev,train,analysis,serve,postgres,documents,tables,spark,benchmark]"
 	touch $@

@@ -9,7 +9,7 @@ from spacy_pii.engine.core import Engine
 from spacy_pii.policy import ModeSetting
 from spacy_pii.restoring.result import DataResult
 from spacy_pii.settings import DETECTORS, Settings
-from spacy_pii.settings.lists import Values
+from spacy_pii.settings.lists import Values, by_label
 from spacy_pii.settings.policy import PolicySetting
 from spacy_pii.settings.rule import Rule
 
@@ -88,6 +88,27 @@ class Anonymizer(Engine):
         from spacy_pii.objects.nested import anonymize_data  # most programs never need the formats
 
         return anonymize_data(self, value, name, earlier, lang=lang, subject=subject, tenant=tenant, known=known)
+
+    def anonymize_file(
+        self,
+        source: str | os.PathLike[str],
+        target: str | os.PathLike[str],
+        *,
+        subject: str | None = None,
+        tenant: str | None = None,
+        known: Values | None = None,
+        keep_pictures: bool = False,
+    ) -> dict[str, Any]:
+        """Write a file or a folder anew in the same form, as the command line does, and return the run's report."""
+        from spacy_pii.batch.job import Job
+        from spacy_pii.batch.report import report
+        from spacy_pii.batch.run import Run
+
+        settings, values = self.settings.changed(key=self.key), by_label(known, "known")
+        job = Job(settings, tenant=tenant, subject=subject, known=values, keep_pictures=keep_pictures)
+        run = Run(job, [Path(source).absolute()], Path(target), engine=self)
+        run.execute(lambda size: None, lambda message: None)
+        return report(run.job, run.files, run.total)
 
     def anonymize_frame(
         self,

@@ -24,6 +24,7 @@ class Job:
     encoding: str | None = None
     delimiter: str | None = None
     header_line: int | None = None
+    keep_pictures: bool = False
     skips: bool = False
     workers: int = 1
 
@@ -35,4 +36,6 @@ class Job:
 
     def format_options(self) -> Options:
         code_pages = language(self.settings.lang.code).code_pages if self.settings.lang else ()
-        return Options(self.encoding, code_pages, self.delimiter, self.header_line, self.fields)
+        return Options(
+            self.encoding, code_pages, self.delimiter, self.header_line, self.fields, keep_pictures=self.keep_pictures
+        )

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from spacy_pii.batch.job import Job
+from spacy_pii.batch.originals import Original, originals
 from spacy_pii.batch.tally import Tally
 from spacy_pii.cells import Cell, Edit, Table, apply_edits, name_of
 from spacy_pii.detect.cells import outside
@@ -36,6 +37,7 @@ class Task(NamedTuple):
     units: Sequence[Unit]
     starts_file: bool
     table: Table
+    is_document: bool = False
 
 
 class Outcome(NamedTuple):
@@ -44,6 +46,8 @@ class Outcome(NamedTuple):
     edits: Edits = ()
     spans: Sequence[dict[str, Any]] = ()
     fault: str | None = None
+    #: Only a document has them, for the check of its output.
+    originals: Sequence[Original] = ()
 
 
 @dataclass
@@ -88,7 +92,9 @@ class Processor:
         for unit in task.units:
             try:
                 done.outcomes.append(
-                    self._piece(unit, done.tally) if isinstance(unit, Piece) else self._record(unit, task, done.tally)
+                    self._piece(unit, task, done.tally)
+                    if isinstance(unit, Piece)
+                    else self._record(unit, task, done.tally)
                 )
             except BrokenRecord as error:
                 done.outcomes.append(Outcome(fault=str(error)))
@@ -112,7 +118,7 @@ class Processor:
         safe = (edit._replace(new=_NOT_IN_FILE_NAMES.sub("_", edit.new).replace(" ", space)) for edit in edits)
         return apply_edits(name, safe).lstrip(".") or "_"
 
-    def _piece(self, piece: Piece, tally: Tally) -> Outcome:
+    def _piece(self, piece: Piece, task: Task, tally: Tally) -> Outcome:
         if not piece.text:
             return Outcome([()])
         part, lang = (
@@ -129,7 +135,7 @@ class Processor:
         if taken:  # the piece before has written the replacement
             edits[0].insert(0, Edit(0, taken, ""))
         tally.count_known(*self._given.survivors([apply_edits(piece.text, *edits)]))
-        return Outcome(edits)
+        return Outcome(edits, originals=list(originals(text, found, edits[0])) if task.is_document else ())
 
     def _record(self, record: Record, task: Task, tally: Tally) -> Outcome:
         if record.fault:
@@ -147,7 +153,10 @@ class Processor:
         if record.is_data:
             texts = (apply_edits(cell.text, edits.get(cell, ())) for cell in [*cells, *kept])
             tally.count_known(*context.survivors(texts))
-        return Outcome([edits.get(cell, ()) for cell in record.cells])
+        found = [
+            each for c, fs in (hits if task.is_document else ()) for each in originals(c.text, fs, edits.get(c, ()))
+        ]
+        return Outcome([edits.get(cell, ()) for cell in record.cells], originals=found)
 
     def _sort(self, record: Record, name: str, tally: Tally) -> tuple[list[Cell], list[Cell]]:
         """The cells to examine, and those that stay unexamined. A field without a role stops the run."""

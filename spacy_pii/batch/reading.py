@@ -55,9 +55,10 @@ Tag = tuple[File, Sequence[Unit], int]
 def read_tasks(files: Iterable[File], options: Options, *, skips: bool) -> Iterator[tuple[Tag, Task]]:
     """Yield at least one task for each file."""
     for file in files:
+        is_document = bool(file.format and file.format.is_document())
         try:
             for number, (units, size) in enumerate(_batches(file, options)):
-                yield (file, units, size), Task(file.source.name, units, not number, file.table)
+                yield (file, units, size), Task(file.source.name, units, not number, file.table, is_document)
         except InputError as error:  # raised in its turn, after the faults of the records before it
             file.error = error
         yield (file, (), 0), Task(file.source.name, (), False, Table())

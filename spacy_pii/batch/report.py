@@ -44,6 +44,7 @@ def report(job: Job, files: Sequence[File], total: Tally) -> dict[str, Any]:
             "own_rules": len(settings.rules),
             "allowed_values": len(settings.allowed),
             "denied_values": sum(map(len, settings.deny.values())),
+            "keep_pictures": job.keep_pictures,
             "vault": settings.vault is not None,
             "tenant": job.tenant is not None,
             "subject": job.subject is not None,
@@ -66,6 +67,8 @@ def summary(total: Tally, *, replaces: bool) -> list[str]:
     lines = [f"Found{records}: {counts or 'nothing'}."]
     if total.left_out:
         lines.append(f"Attachments left out, since they cannot be read: {total.left_out:,}.")
+    if total.removed:
+        lines.append(f"Left out of documents: {', '.join(f'{k} {n:,}' for k, n in total.removed.most_common())}.")
     if replaces and total.known:
         lines.append(f"Known values still in the output: {total.surviving:,} of {total.known:,}.")
     return lines
@@ -73,7 +76,7 @@ def summary(total: Tally, *, replaces: bool) -> list[str]:
 
 def column_summary(tables: Iterable[tuple[str, dict[str, Column]]]) -> Iterator[str]:
     """Yield what was done to each column of the first tables. The report has all of them."""
-    for table, columns in islice(tables, _MOST_LISTED):
+    for table, columns in islice((each for each in tables if each[1]), _MOST_LISTED):
         names: dict[str, list[str]] = {}
         for name, column in columns.items():
             names.setdefault(_action(column), []).append(name if name.isprintable() else ascii(name))
@@ -117,5 +120,6 @@ def _counts(tally: Tally) -> dict[str, Any]:
         "by_label": dict(tally.labels.most_common()),
         "by_field": {name: dict(labels.most_common()) for name, labels in tally.fields.items()},
         "attachments_left_out": tally.left_out,
+        "parts_left_out": dict(tally.removed.most_common()),
         "known_values": {"checked": tally.known, "surviving": tally.surviving},
     }

@@ -3,17 +3,19 @@
 import errno
 import json
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from spacy_pii.batch.incomplete import IncompleteFolder, job_key
 from spacy_pii.batch.job import Job
 from spacy_pii.batch.naming import NewNames
+from spacy_pii.batch.originals import Originals
 from spacy_pii.batch.patients import learn_patients
 from spacy_pii.batch.processor import Done, Outcome, Processor
 from spacy_pii.batch.reading import File, Tag, read_tasks, sample, sha256
@@ -21,13 +23,13 @@ from spacy_pii.batch.report import report
 from spacy_pii.batch.spans import span_lines
 from spacy_pii.batch.tally import Tally
 from spacy_pii.batch.workers import in_order
-from spacy_pii.cells import Column
+from spacy_pii.cells import Cell, Column, Table, name_of
 from spacy_pii.detect.fields.context import Context
 from spacy_pii.engine.core import Engine
 from spacy_pii.engine.plans import SAMPLE_RECORDS, Plan, decide, shown_tables, table_name, undecided, write_plan
 from spacy_pii.engine.replacer import DateOrderWarning
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.formats.base import Piece, Unit
+from spacy_pii.formats.base import Format, Piece, Unit
 from spacy_pii.formats.output import whole_output
 from spacy_pii.formats.records import Record
 from spacy_pii.formats.registry import FORMATS, format_of
@@ -38,7 +40,15 @@ from spacy_pii.keys import resolve_key
 class Run:
     """A job on some paths. All that can be checked without reading them is checked when it is made."""
 
-    def __init__(self, job: Job, paths: Sequence[Path], output: Path | None, report: Path | None = None) -> None:
+    def __init__(
+        self,
+        job: Job,
+        paths: Sequence[Path],
+        output: Path | None,
+        report: Path | None = None,
+        *,
+        engine: Engine | None = None,
+    ) -> None:
         self.key = job.settings.key or resolve_key()
         settings = job.settings.changed(key=self.key)
         self.job = job = replace(job, settings=settings, fields=job.fields.over(settings.policy.fields))
@@ -52,7 +62,7 @@ class Run:
         self.files = [File(source) for source in sources]
         self._check_formats()
         self._check_subject()
-        engine = Engine(job.settings)
+        engine = engine or Engine(job.settings)
         # A wrong label or id fails now, and not as a fault of the first record.
         engine.detect("", known={**job.known, **{label: [] for label in job.fields.known.values()}})
         if job.replaces:
@@ -200,6 +210,8 @@ class Run:
         try:
             if not self.job.replaces:
                 target.writelines(text.encode() for text in span_lines(file.source.name, outcomes))
+            elif file.document and file.document.is_document():
+                self._write_checked(file, file.document, list(outcomes), target)
             elif file.document:
                 file.document.write(((unit, outcome.edits) for unit, outcome in outcomes), target)
                 file.output_sha256 = sha256(target)
@@ -207,6 +219,32 @@ class Run:
             if error is not file.error:
                 raise
             target.truncate(target.seek(start))
+
+    def _write_checked(
+        self, file: File, document: Format[Any], outcomes: list[tuple[Unit, Outcome]], target: BinaryIO
+    ) -> None:
+        """Write a document with each original replaced throughout, and fail it if one is still in the output."""
+        found = (original for _, outcome in outcomes for original in outcome.originals)
+        originals = Originals(found, self._engine.detector, partial(self._is_kept, table=file.table))
+        try:
+            document.write([(unit, originals.spread(unit, outcome.edits)) for unit, outcome in outcomes], target)
+            file.output_sha256 = sha256(target)
+            target.seek(0)
+            if labels := originals.survivors(document.unpack(target)):
+                raise InputError(
+                    f"{file.source.name} failed the last check, since {len(labels):,} original value(s) "
+                    f"({', '.join(sorted(set(labels)))}) were still in the output. Save it in another format."
+                )
+        except InputError as error:
+            file.error = error
+            raise
+        file.tally.count(Counter(originals.added))
+        file.tally.count_left_out(document.left_out)
+
+    def _is_kept(self, cell: Cell, table: Table) -> bool:
+        column = cell.column or table.columns.get(name_of(cell.path))
+        is_kept = column is not None and column.kind in ("keep", "drop", "code", "measure")
+        return cell.kind == "value" and (is_kept or self.job.fields.role(cell.path) in ("keep", "drop"))
 
     def _workers(self) -> int:
         has_text = any(file.format and Piece in file.format.units for file in self.files)
@@ -235,7 +273,9 @@ class Run:
                     raise
                 file.error = error
         if self.job.fields.required and not any(file.format and Record in file.format.units for file in self.files):
-            *others, last = (name for name, format in FORMATS.items() if Record in format.units)
+            *others, last = (
+                name for name, format in FORMATS.items() if Record in format.units and not format.is_document()
+            )
             raise SettingError(
                 f"Fields are named, but the input is read as plain text. Give --format {', '.join(others)} or {last}."
             )

@@ -24,6 +24,8 @@ class Tally:
     seen: set[str] = field(default_factory=set)
     #: The attachments that could not be read.
     left_out: int = 0
+    #: What else documents have lost, by kind, such as "pictures".
+    removed: Counter[str] = field(default_factory=Counter)
 
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "seen": sorted(self.seen)}
@@ -33,7 +35,12 @@ class Tally:
         fields = {name: Counter(labels) for name, labels in data["fields"].items()}
         labels, contradicting = Counter(data["labels"]), Counter(data["contradicting"])
         seen, left_out = set(data["seen"]), data.get("left_out", 0)
-        return cls(data["records"], labels, fields, data["known"], data["surviving"], contradicting, seen, left_out)
+        known, surviving, removed = data["known"], data["surviving"], Counter(data.get("removed", {}))
+        return cls(data["records"], labels, fields, known, surviving, contradicting, seen, left_out, removed)
+
+    def count_left_out(self, kinds: Counter[str]) -> None:
+        self.left_out += kinds["attachments"]
+        self.removed += Counter({kind: count for kind, count in kinds.items() if kind != "attachments"})
 
     def count(self, labels: Counter[str], name: str | None = None) -> None:
         for label, count in labels.items():
@@ -48,6 +55,7 @@ class Tally:
     def add(self, other: "Tally") -> None:
         self.records += other.records
         self.left_out += other.left_out
+        self.removed += other.removed
         self.labels += other.labels
         self.contradicting += other.contradicting
         self.seen |= other.seen

@@ -14,7 +14,7 @@ from spacy_pii.errors import SettingError
 Paths = Annotated[list[Path] | None, Argument(help="Files or folders. Without any, standard input.")]
 Output = Annotated[Path | None, Option("--output", "-o", help="Where to write, instead of standard output.")]
 Encoding = Annotated[str | None, Option(help="The input's encoding, if it is not recognised.")]
-FormatName = Annotated[str | None, Option(help="text, csv, tsv, json, jsonl or hl7, if not as the file's ending says.")]
+FormatName = Annotated[str | None, Option(help="Such as text, csv, json or eml, if not as the file's ending says.")]
 Delimiter = Annotated[
     str | None,
     Option(
@@ -75,10 +75,13 @@ def anonymize(
     tenant: Annotated[str | None, Option(help="Each tenant gets other surrogates.")] = None,
     subject: Annotated[str | None, Option(help="The patient or customer whom the text is about.")] = None,
     follow: Annotated[bool, Option("--follow", help="Write each line of standard input as soon as it comes.")] = False,
+    keep_pictures: Annotated[bool, Option("--keep-pictures", help="Keep a document's pictures, unexamined.")] = False,
 ) -> None:
-    """Replace the personal information in text, tables and JSON with surrogates."""
+    """Replace the personal information in text, tables, JSON and documents with surrogates."""
     if not follow:
-        _run("Anonymising", settings, paths, output, report, tenant=tenant, subject=subject)
+        _run(
+            "Anonymising", settings, paths, output, report, tenant=tenant, subject=subject, keep_pictures=keep_pictures
+        )
     elif paths or output or report:
         raise SettingError(
             "--follow takes no file, --output or --report. Use it as in: tail -F app.log | spacy-pii ..."

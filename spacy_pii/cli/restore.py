@@ -39,6 +39,10 @@ def restore(
     [source] = sources = list_sources(paths)
     options = Options(encoding, delimiter=delimiter, header_line=header_line, restores=True)
     open_document = format_of(source.relative, source.name, format)
+    if open_document.name in ("html", "xml"):
+        open_document = format_of(source.relative, source.name, "text")
+    elif open_document.is_document():
+        raise InputError(f"{source.name} is a document, which cannot be restored. Restore the text from it instead.")
     check_output(output, paths, sources, folder=False)
     restorer = Restorer(vault=vault, tenant=tenant, subject=subject)
     with source.open() as raw, whole_output(output) as stream:

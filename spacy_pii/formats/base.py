@@ -78,6 +78,11 @@ class Format(ABC, Generic[U]):
     def claims(cls, path: PurePath) -> bool:
         return path.suffix.lower() in cls.endings
 
+    @classmethod
+    def is_document(cls) -> bool:
+        """Return whether the format can `unpack`. Such a file is read whole before it is written, and then checked."""
+        return cls.unpack is not Format.unpack
+
     @abstractmethod
     def read(self) -> Iterator[U]:
         """Yield all the text that `write` would pass on, or raise `InputError`."""

@@ -4,13 +4,23 @@ import io
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePath
-from typing import Any
+from typing import Any, BinaryIO
 
 from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.errors import InputError
 from spacy_pii.formats.base import Edits, Format, Piece, Unit
 
 MAX_DEPTH = 3
+#: One grey pixel, in Base64.
+GREY_GIF = "R0lGODlhAQABAIAAAMDAwAAAACwAAAAAAQABAAACAkQBADs="
+
+
+def read_whole(stream: BinaryIO, file_name: str, megabytes: int) -> bytes:
+    """Read a file that must be held in memory, or refuse it if it is too large."""
+    data = stream.read(megabytes * 1_000_000 + 1)
+    if len(data) > megabytes * 1_000_000:
+        raise InputError(f"{file_name} is larger than the limit of {megabytes} MB. Split it.")
+    return data
 
 
 class Nested:

@@ -3,24 +3,26 @@
 from pathlib import PurePath
 from typing import Any
 
-from spacy_pii.errors import SettingError
+from spacy_pii.errors import InputError, SettingError
 from spacy_pii.formats.base import Format
 from spacy_pii.formats.decoding import unsupported
 from spacy_pii.formats.hl7 import Hl7
 from spacy_pii.formats.json_records import Json, JsonLines
+from spacy_pii.formats.mail import Eml, Mbox
+from spacy_pii.formats.markup import Html, Xml
 from spacy_pii.formats.parquet import Parquet
 from spacy_pii.formats.tables import Csv, Tsv
 from spacy_pii.formats.text import PlainText
 
 FORMATS: dict[str, type[Format[Any]]] = {
-    format.name: format for format in (PlainText, Csv, Tsv, Json, JsonLines, Hl7, Parquet)
+    format.name: format for format in (PlainText, Csv, Tsv, Json, JsonLines, Hl7, Parquet, Eml, Mbox, Html, Xml)
 }
 
 _UNSUPPORTED = {
     "a PDF": "pdf",
     "an Office file": "doc docx docm dot dotx xls xlsx xlsm xlsb ppt pptx odt ods odp rtf pages numbers",
     # Their bodies and attachments are often Base64, which would pass unexamined.
-    "an e-mail file": "eml msg mbox mht pst",
+    "an e-mail file": "eml mbox",
     "an archive": "zip gz tgz bz2 xz zst 7z rar tar",
     "an image": "png jpg jpeg gif tif tiff bmp webp heic dcm",
     "a binary data file": "avro orc feather sqlite db sav dta sas7bdat rds pkl spacy",
@@ -34,6 +36,8 @@ def format_of(path: PurePath, file_name: str, given: str | None = None) -> type[
         raise SettingError(f"Unknown --format. Valid formats: {', '.join(FORMATS)}.")
     format = FORMATS[given] if given else next((each for each in FORMATS.values() if each.claims(path)), PlainText)
     suffix = path.suffix.lower()
+    if suffix in (".msg", ".mht", ".pst"):
+        raise InputError(f"{file_name} is in a mail program's own format ({suffix}). Export it as .eml or .mbox.")
     for kind, endings in _UNSUPPORTED.items():
         if suffix[1:] in endings.split() and not format.claims(path):
             raise unsupported(file_name, f"{kind} ({suffix})")

@@ -1,0 +1,107 @@
+"""A document's distinctive originals: replace them wherever else they occur, and then seek them in the output."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from spacy_pii.cells import Cell, Edit, apply_edits
+from spacy_pii.detect.detector import Detector
+from spacy_pii.findings import Finding, lies_in, overlapping_parts, paint
+from spacy_pii.formats.base import Edits, Piece, Unit
+from spacy_pii.text.folding import fold
+from spacy_pii.text.terms import Terms
+
+_MAX_LENGTH = 200
+_LONG_NUMBER = 8
+_NEVER_DISTINCTIVE = ("DATE", "AGE", "MONEY", "URL")
+
+
+class Original(NamedTuple):
+    """A value that was found, and what was written for it. The two are equal where a policy keeps it."""
+
+    old: str
+    new: str
+    label: str
+
+
+def originals(text: str, findings: Iterable[Finding], edits: Iterable[Edit]) -> Iterator[Original]:
+    new = {(edit.start, edit.end): edit.new for edit in edits}
+    for finding in findings:
+        if finding.span in new and finding.end_char - finding.start_char <= _MAX_LENGTH:
+            yield Original(text[slice(*finding.span)], new[finding.span], finding.label)
+
+
+def is_distinctive(value: str, label: str) -> bool:
+    """Return whether a value is too unusual to occur by chance.
+
+    >>> is_distinctive("Ann Lee", "PERSON"), is_distinctive("Lee", "PERSON"), is_distinctive("03.05.2021", "DATE")
+    (True, False, False)
+    """
+    if label in ("PERSON", "ADDRESS"):
+        return len(re.findall(r"\w{2,}", value)) > 1
+    return label == "EMAIL" or (label not in _NEVER_DISTINCTIVE and sum(map(str.isdigit, value)) >= _LONG_NUMBER)
+
+
+class Originals:
+    """Those of one file. `is_kept` says whether a cell stays on purpose, by its column or by the user's word."""
+
+    def __init__(self, found: Iterable[Original], detector: Detector, is_kept: Callable[[Cell], bool]) -> None:
+        self._detector, self._is_kept = detector, is_kept
+        changed = {each.old: each for each in found if each.old != each.new}
+        self._whole = {old: each for old, each in changed.items() if is_distinctive(old, each.label)}
+        self._all = {part.old: part for each in changed.values() for part in self._name_parts(each)} | self._whole
+        self._sought = Terms(((old, old) for old in self._whole), "known", forms=False)
+        self._spread = Terms(((old, old) for old in self._all), "known", forms=False)
+        #: Those that the output rightly holds: inside a surrogate, an allowed value or a kept cell.
+        self._expected: set[str] = set()
+        #: The label of each value that `spread` has added.
+        self.added: list[str] = []
+
+    def spread(self, unit: Unit, edits: Edits) -> Edits:
+        """Add an edit for each original that the detectors missed in this unit."""
+        if not self._all:
+            return edits
+        if isinstance(unit, Piece):
+            texts = [(unit.text, False)]
+        else:
+            texts = [(cell.text, cell.kind == "context" or self._is_kept(cell)) for cell in unit.cells]
+        spread = []
+        for (text, is_kept), inside in zip(texts, edits, strict=True):
+            spread.append(inside if is_kept else self._with_missed(text, inside))
+            self._expected.update(self._find(apply_edits(text, spread[-1])))
+        return spread
+
+    def survivors(self, texts: Iterable[str]) -> list[str]:
+        """Return the label of each original that an output's texts hold, and should not."""
+        found = {old for text in (texts if self._whole else ()) for old in self._find(text)}
+        return [self._whole[old].label for old in found - self._expected]
+
+    def _find(self, text: str) -> Iterator[str]:
+        for part in overlapping_parts([text]):
+            yield from (old for *_, old in self._sought.find(fold(part.text + part.after)))
+
+    def _with_missed(self, text: str, edits: Sequence[Edit]) -> Sequence[Edit]:
+        """A value that was found only in part is replaced as a whole."""
+        hits = sorted(self._spread.find(fold(text)), key=lambda hit: hit[0] - hit[1])
+        taken = paint(len(text), ((edit.start, min(edit.end, len(text))) for edit in edits if hits))
+        for start, end, old in hits:
+            (_, new, label), value = self._all[old], text[start:end]
+            finding = Finding(start, end, label)
+            if lies_in(taken, text, finding) or (old not in self._whole and value not in (old, old.upper())):
+                continue
+            others = [edit for edit in edits if edit.start < start or edit.end > end]
+            is_crossed = any(edit.start < end and start < edit.end for edit in others)
+            if not is_crossed and self._detector.lets_through(text, finding):
+                taken[start:end] = b"\1" * (end - start)
+                self.added += [label] * (len(others) == len(edits))
+                edits = sorted([*others, Edit(start, end, new.upper() if value.isupper() and value != old else new)])
+        return edits
+
+    def _name_parts(self, name: Original) -> Iterator[Original]:
+        """Yield each word of a full name that is no everyday word, with its surrogate."""
+        old, new, model = name.old.split(), name.new.split(), self._detector.model
+        if model and name.label == "PERSON" and len(old) == len(new) > 1:
+            for word, surrogate in zip(old, new, strict=True):
+                is_name = len(word) > 2 and word.isalpha() and word.istitle() and surrogate.isalpha()
+                if is_name and word != surrogate and not model.splitter.is_common(word.lower()):
+                    yield Original(word, surrogate, name.label)

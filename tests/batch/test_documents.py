@@ -1,0 +1,131 @@
+import base64
+import json
+import mailbox
+from email import message_from_bytes, policy
+from email.message import EmailMessage
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from spacy_pii import Anonymizer
+from spacy_pii.formats.markup import Html
+
+NAME, MAIL = "Marta Quillfeather", "mq77@fernpost.org"
+KNOWN = ["--known", f"PERSON={NAME}"]
+PICTURE = base64.b64encode(b"\x89PNG" + NAME.encode() * 9).decode()
+PAGE = f"""<!DOCTYPE html><html><head><title>{NAME}</title><meta name=author content="{NAME}">
+<style>p::after {{ content: "{NAME}"; color: red }}</style><script>var who = '{NAME}';</script></head>
+<body class="wide"><!-- {NAME} --><p>Dear Mar<b>ta Quill</b>&#102;eather &amp; Marta
+   Quillfeather, <{NAME}> 1 < 2</p><a href=mailto:{MAIL}>write</a>
+<img alt='{NAME}' src="data:image/png;base64,{PICTURE}"></body></html>"""
+
+
+def message():
+    mail = EmailMessage()
+    mail["From"], mail["To"] = f"{NAME} <{MAIL}>", '"Quillfeather, Märta" <b@fernpost.org>, c@fernpost.org'
+    mail["Subject"], mail["X-Owner"], mail["Date"] = f"Grüße an {NAME}", NAME, "Mon, 3 May 2021 10:00:00 +0200"
+    mail.set_content(f"Grüße, {NAME}\nFrom here on.", charset="iso-8859-1", cte="quoted-printable")
+    mail.add_alternative(PAGE, "html", cte="base64")
+    mail.add_attachment(f"full name,count\n{NAME},3\n", "csv", filename="Marta_Quillfeather_list.csv")
+    mail.add_attachment(NAME.encode(), "application", "zip", filename=f"{NAME}.zip")
+    mail.add_attachment(NAME.encode(), "image", "png", cid="<logo>", disposition="inline")
+    return mail
+
+
+def decoded(mail):
+    contents = [part.get_payload(decode=True) or b"" for part in mail.walk()]
+    headers = [str(value) for part in mail.walk() for value in part.values()]
+    return "\n".join([*headers, *(content.decode("latin-1") for content in contents)])
+
+
+def test_every_place_in_a_page(cli, surrogate):
+    status, raw, err = cli(["anonymize", "a.html", *KNOWN], {"a.html": PAGE})
+    page, new = raw.decode(), surrogate(NAME, "PERSON")
+    assert status == 0 and not any(old in page for old in ("Marta", "Quill", "eather", "mq77", PICTURE))
+    assert f"<p>Dear {new}<b></b> &amp; {new}, " in page and f"var who = '{new}';" in page
+    assert '<body class="wide">' in page and "Left out of documents: pictures 1." in err
+    assert PICTURE in cli(["anonymize", "a.html", "--keep-pictures", *KNOWN]).out
+
+
+@pytest.mark.parametrize("mode", ["surrogate", "tag", "mask"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "iso-8859-1"])
+def test_xml_stays_well_formed(cli, mode, encoding):
+    source = (
+        f'<?xml version="1.0" encoding="{encoding}"?><r by="{NAME}"><!--{NAME}--><?note {NAME}?>'
+        f"<a>Grüße, Marta Qu<i>illfeather</i></a><b><![CDATA[{NAME} <3]]></b><c>{PICTURE}</c><n>7</n></r>"
+    )
+    status, raw, err = cli(["anonymize", "a.xml", "--mode", mode, *KNOWN], {"a.xml": source.encode(encoding)})
+    root = ElementTree.fromstring(raw)
+    assert status == 0 and "Marta" not in raw.decode(encoding) and "illfeather" not in raw.decode(encoding)
+    assert (root[0].text[:7], root[2].text, root[3].text) == ("Grüße, ", None, "7") and "other parts 1" in err
+
+
+def test_every_place_in_a_message(cli, surrogate):
+    outer = message()
+    outer.add_attachment(message())
+    status, raw, err = cli(["anonymize", "a.eml", "--report", "r.json", *KNOWN], {"a.eml": outer.as_bytes()})
+    mail, new = message_from_bytes(raw, policy=policy.default), surrogate(NAME, "PERSON")
+    assert status == 0, err
+    assert not any(old in decoded(mail) for old in ("Marta", "Quill", "fernpost", PICTURE))
+    assert not any(part.defects for part in mail.walk())
+    assert (mail["From"].addresses[0].display_name, mail["Subject"]) == (new, f"Grüße an {new}")
+    assert len(mail["To"].addresses) == 2 and mail["Date"].datetime.date().isoformat() != "2021-05-03"
+    body, table = mail.get_body(["plain"]), next(mail.iter_attachments())
+    assert (body.get_content(), body.get_content_charset()) == (f"Grüße, {new}\nFrom here on.\n", "iso-8859-1")
+    assert table.get_filename() == f"{new.replace(' ', '_')}_list.csv" and f"{new},3" in table.get_content()
+    report = json.loads(Path("r.json").read_text())
+    assert (report["attachments_left_out"], report["parts_left_out"]) == (2, {"pictures": 4, "headers": 2})
+
+
+def test_a_mailbox_keeps_its_messages(cli):
+    box = b"".join(b"From %b Mon May  3 10:00:00 2021\n%b\n" % (MAIL.encode(), message().as_bytes()) for _ in "ab")
+    assert cli(["anonymize", "a.mbox", "-o", "b.mbox", *KNOWN], {"a.mbox": box}).status == 0
+    messages = list(mailbox.mbox("b.mbox"))
+    assert len(messages) == 2 and not any("Quill" in decoded(each) for each in messages)
+    assert b"fernpost" not in Path("b.mbox").read_bytes()
+
+
+def test_a_value_found_once_is_replaced_throughout(cli):
+    page = '<p>Customer number: 48213377</p><img alt="48213377">'
+    assert "48213377" in cli("anonymize a.txt", {"a.txt": "alt: 48213377"}).out
+    status, raw, _ = cli("anonymize a.html", {"a.html": page})
+    number = raw[20:28]
+    assert status == 0 and number != b"48213377" and raw.count(number) == 2
+
+
+def test_an_original_in_the_output_fails_that_file(cli, monkeypatch):
+    monkeypatch.setattr(Html, "_add_attributes", lambda self, tag: None)
+    files = {"in/a.html": f'<p title="{MAIL}">{MAIL}</p>', "in/b.html": f"<p>{MAIL}</p>"}
+    status, _, err = cli("anonymize in -o out --on-error skip", files)
+    assert status == 1 and "a.html failed the last check" in err and MAIL not in err
+    assert [path.name for path in Path("out").iterdir()] == ["b.html"]
+    assert cli("anonymize in/a.html").raw == b""
+    assert cli("anonymize in/a.html --mode EMAIL=keep").out == files["in/a.html"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.xml", "<a><b></a>", "not well-formed"),
+        ("a.xml", '<!DOCTYPE a [<!ENTITY e "x">]><a>&e;</a>', "definitions"),
+        ("a.eml", "Just words.", "damaged"),
+        ("a.eml", "To: a@b.org\nContent-Type: application/pkcs7-mime\n\nAAAA", "encrypted"),
+        ("a.mbox", "To: a@b.org\n\nHello", "no mbox"),
+        ("a.msg", "", "Export it as .eml"),
+    ],
+)
+def test_refusals(cli, name, content, cause):
+    status, raw, err = cli(f"anonymize {name}", {name: content})
+    assert (status, raw) == (1, b"") and cause in err
+
+
+def test_one_call_gives_one_person_one_surrogate(tmp_path):
+    (tmp_path / "in").mkdir()
+    for name, content in {"a.html": PAGE, "b.txt": NAME, "c.eml": message().as_string()}.items():
+        (tmp_path / "in" / name).write_text(content)
+    anonymizer = Anonymizer(detectors=["rules"], key="ab" * 16)
+    report = anonymizer.anonymize_file(tmp_path / "in", tmp_path / "out", known={"PERSON": [NAME]})
+    new = (tmp_path / "out" / "b.txt").read_text()
+    assert new != NAME and all(new in path.read_text() for path in (tmp_path / "out").iterdir())
+    assert [file["format"] for file in report["files"]] == ["html", "text", "eml"]
