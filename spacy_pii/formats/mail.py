@@ -65,7 +65,7 @@ class Eml(Format[Unit]):
             damaged = InputError(f"{self.file_name}: message {number} is damaged. Export it from its program again.")
             try:
                 message = message_from_bytes(data, policy=_POLICY)
-                if not any(name in message for name in ("from", "to", "subject", "date")):
+                if not any(name in message for name in ("from", "to", "subject", "date", "content-type")):
                     raise damaged
                 self._messages.append(self._read_part(message, f"message {number}", 0))
             except InputError:

@@ -31,7 +31,8 @@ _STANDARD_INSTRUCTION = re.compile(
 )
 _CODED_FILE = re.compile(
     r"(?i)data:(?P<type>[\w/+.-]{0,100})(?:;[\w=.-]{1,50}){0,3};base64,(?:[\w+/=%-]|[\r\n]\s*+|&#\w+;)*+"
-    r"|(?<![a-z\d+/])(?=(?:[a-z\d+/]\s*+){200})(?:[a-z\d+/]{60,}+\s*+)++[a-z\d+/]*+=*+"
+    r"|(?<![a-z\d+/])(?=[a-z\d+/]{60})(?=(?:[a-z\d+/](?:\s|&#\w+;)*+){200})"
+    r"(?:[a-z\d+/]{60,}+(?:\s|&#\w+;)*+)++[a-z\d+/]*+=*+"
 )
 #: What can hold words in CSS. The names of fonts are matched only to be passed over.
 _CSS_TEXT = re.compile(

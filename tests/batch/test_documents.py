@@ -53,7 +53,7 @@ def test_every_place_in_a_page(cli, surrogate):
 def test_xml_stays_well_formed(cli, mode, encoding):
     source = (
         f'<?xml version="1.0" encoding="{encoding}"?><r by="{NAME}"><!--{NAME}--><?note {NAME}?>'
-        f"<a>Grüße, Marta Qu<i>illfeather</i></a><b><![CDATA[{NAME} <3]]></b><c>{PICTURE}</c><n>7</n></r>"
+        f"<a>Grüße, Marta Qu<i>illfeather</i></a><b><![CDATA[{NAME} <3]]></b><c>{PICTURE[:76]}&#13;\n{PICTURE[76:]}</c><n>7</n></r>"
     )
     status, raw, err = cli(["anonymize", "a.xml", "--mode", mode, *KNOWN], {"a.xml": source.encode(encoding)})
     root = ElementTree.fromstring(raw)
@@ -86,6 +86,19 @@ def test_a_mailbox_keeps_its_messages(cli):
     assert b"fernpost" not in Path("b.mbox").read_bytes()
 
 
+def test_detect_names_each_place(cli):
+    mail = f"To: {MAIL}\nContent-Type: text/html\n\n<p>{MAIL}</p><!-- {MAIL} -->"
+    spans = json.loads(cli("detect a.eml --workers 2", {"a.eml": mail}).out)["spans"]
+    assert [span["place"] for span in spans] == [f"message 1, {p}" for p in ("headers", "text", "scripts and comments")]
+
+
+def test_a_page_is_restored(cli):
+    page = f"<p>Write to <b>{MAIL}</b>.</p>"
+    new = cli("anonymize a.html --vault v.db", {"a.html": page}).out
+    assert MAIL not in new and cli("restore b.html --vault v.db", {"b.html": new}, detectors=None).out == page
+    assert "cannot be restored" in cli("restore b.eml --vault v.db", {"b.eml": ""}, detectors=None).err
+
+
 def test_a_value_found_once_is_replaced_throughout(cli):
     page = '<p>Customer number: 48213377</p><img alt="48213377">'
     assert "48213377" in cli("anonymize a.txt", {"a.txt": "alt: 48213377"}).out
@@ -112,6 +125,8 @@ def test_an_original_in_the_output_fails_that_file(cli, monkeypatch):
         ("a.eml", "Just words.", "damaged"),
         ("a.eml", "To: a@b.org\nContent-Type: application/pkcs7-mime\n\nAAAA", "encrypted"),
         ("a.mbox", "To: a@b.org\n\nHello", "no mbox"),
+        ("a.html", bytes(range(256)), "binary"),
+        ("a.eml", bytes(range(256)), "damaged"),
         ("a.msg", "", "Export it as .eml"),
     ],
 )

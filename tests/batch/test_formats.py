@@ -68,7 +68,7 @@ def registered(monkeypatch):
     monkeypatch.setitem(FORMATS, "zip", ZipOfTexts)
 
 
-@pytest.fixture(params=[*FORMATS, "zip"])
+@pytest.fixture(params=[*(name for name, format in FORMATS.items() if not format.is_document()), "zip"])
 def format(request):
     return FORMATS[request.param]
 
