@@ -82,11 +82,11 @@ def test_names_that_become_equal_lose_no_file(cli):
     ("arguments", "status", "message"),
     [
         ("missing.txt", 1, "missing.txt does not exist"),
-        ("in/c.docx", 1, "c.docx is an Office file"),
-        ("in/c.docx --format text --on-error skip", 1, "c.docx is an Office file"),
+        ("in/c.doc", 1, "c.doc is an Office file"),
+        ("in/c.doc --format text --on-error skip", 1, "c.doc is an Office file"),
         ("in/b.txt -o out", 1, "b.txt is binary"),
         ("in/b.txt -o out --on-error skip", 1, "b.txt is binary"),
-        ("in -o out", 1, "c.docx is an Office file"),
+        ("in -o out", 1, "c.doc is an Office file"),
         ("in/b.txt in/a.txt -o out", 1, "b.txt is binary"),
         ("in/a.txt -o in/../in/a.txt", 1, "never overwritten"),
         ("in/a.txt --report in/a.txt", 1, "never overwritten"),
@@ -99,7 +99,7 @@ def test_names_that_become_equal_lose_no_file(cli):
     ],
 )
 def test_a_refusal_is_one_line_and_changes_nothing(cli, arguments, status, message):
-    files = {"in/a.txt": MAIL, "in/b.txt": MAIL + "\n" * 150_000 + "\0", "in/c.docx": MAIL}
+    files = {"in/a.txt": MAIL, "in/b.txt": MAIL + "\n" * 150_000 + "\0", "in/c.doc": MAIL}
     done = cli(f"anonymize {arguments}", files)
     assert (done.status, done.out, done.err.count("\n")) == (status, "", 1) and message in done.err
     assert os.listdir() == ["in"] and {name: Path(name).read_text() for name in tree(".")} == files
