@@ -130,7 +130,7 @@ class Office(Format[Unit]):
             if isinstance(unit, Piece):
                 story_edits += (Edit(start + unit.offset, end + unit.offset, new) for start, end, new in edits[0])
             elif at < len(self._sheets.rows):
-                self._sheets.write(*self._sheets.rows[at], edits)
+                self._sheets.write(unit, self._sheets.rows[at][1], edits)
             else:
                 self._new |= {c.text: apply_edits(c.text, own) for c, own in zip(unit.cells, edits, strict=True)}
         for owner, text in self._story.edited(story_edits):
