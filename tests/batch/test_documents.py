@@ -53,7 +53,8 @@ def test_every_place_in_a_page(cli, surrogate):
 def test_xml_stays_well_formed(cli, mode, encoding):
     source = (
         f'<?xml version="1.0" encoding="{encoding}"?><r by="{NAME}"><!--{NAME}--><?note {NAME}?>'
-        f"<a>Grüße, Marta Qu<i>illfeather</i></a><b><![CDATA[{NAME} <3]]></b><c>{PICTURE[:76]}&#13;\n{PICTURE[76:]}</c><n>7</n></r>"
+        f"<a>Grüße, Marta Qu<i>illfeather</i></a><b><![CDATA[{NAME} <3]]></b>"
+        f"<c>{PICTURE[:76]}&#13;\n{PICTURE[76:]}</c><n>7</n></r>"
     )
     status, raw, err = cli(["anonymize", "a.xml", "--mode", mode, *KNOWN], {"a.xml": source.encode(encoding)})
     root = ElementTree.fromstring(raw)

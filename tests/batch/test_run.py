@@ -95,7 +95,7 @@ def test_names_that_become_equal_lose_no_file(cli):
         ("in -o in/out", 1, "inside an input folder"),
         ("in/a.txt -o no/out", 1, "does not exist"),
         ("in", 2, "output folder"),
-        ("in/a.txt --format xml", 2, "Valid formats"),
+        ("in/a.txt --format yaml", 2, "Valid formats"),
     ],
 )
 def test_a_refusal_is_one_line_and_changes_nothing(cli, arguments, status, message):
