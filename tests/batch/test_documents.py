@@ -126,7 +126,7 @@ def test_an_original_in_the_output_fails_that_file(cli, monkeypatch):
         ("a.eml", "Just words.", "damaged"),
         ("a.eml", "To: a@b.org\nContent-Type: application/pkcs7-mime\n\nAAAA", "encrypted"),
         ("a.mbox", "To: a@b.org\n\nHello", "no mbox"),
-        ("a.html", bytes(range(256)), "binary"),
+        ("a.html", bytes(range(128)), "binary"),
         ("a.eml", bytes(range(256)), "damaged"),
         ("a.msg", "", "Export it as .eml"),
     ],
