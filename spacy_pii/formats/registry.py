@@ -8,21 +8,21 @@ from spacy_pii.formats.base import Format
 from spacy_pii.formats.decoding import unsupported
 from spacy_pii.formats.hl7 import Hl7
 from spacy_pii.formats.json_records import Json, JsonLines
+from spacy_pii.formats.pages.formats import Pdf, Scan
 from spacy_pii.formats.parquet import Parquet
 from spacy_pii.formats.tables import Csv, Tsv
 from spacy_pii.formats.text import PlainText
 
 FORMATS: dict[str, type[Format[Any]]] = {
-    format.name: format for format in (PlainText, Csv, Tsv, Json, JsonLines, Hl7, Parquet)
+    format.name: format for format in (PlainText, Csv, Tsv, Json, JsonLines, Hl7, Parquet, Pdf, Scan)
 }
 
 _UNSUPPORTED = {
-    "a PDF": "pdf",
     "an Office file": "doc docx docm dot dotx xls xlsx xlsm xlsb ppt pptx odt ods odp rtf pages numbers",
     # Their bodies and attachments are often Base64, which would pass unexamined.
     "an e-mail file": "eml msg mbox mht pst",
     "an archive": "zip gz tgz bz2 xz zst 7z rar tar",
-    "an image": "png jpg jpeg gif tif tiff bmp webp heic dcm",
+    "an image": "gif bmp webp heic dcm",
     "a binary data file": "avro orc feather sqlite db sav dta sas7bdat rds pkl spacy",
 }
 
