@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import BinaryIO
 
+import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from PIL import Image
@@ -57,8 +58,12 @@ class PdfReader:
                 left_out["hidden words"] += 1
                 if words and words[-1].gap != "\n":
                     words[-1] = words[-1]._replace(gap=word.gap or " ")
-        if sum(not word.is_legible for word in words) > len(words) / 5:
-            return Layout(ocr.read_scan(image), False, left_out)
+        if (illegible := sum(not word.is_legible for word in words)) > len(words) / 5:
+            try:
+                return Layout(ocr.read_scan(image), False, left_out)
+            except ocr.IllegibleError:
+                if illegible > len(words) / 2:
+                    raise
         if words:
             words[-1] = words[-1]._replace(gap="\n")
         # What Tesseract cannot read here is a drawing, which stays.
@@ -113,6 +118,9 @@ class PdfReader:
         """Put grey in the place of each picture, under whatever is drawn on it, and return their number."""
         pictures = [] if self._keep_pictures else list(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], _MAX_DEPTH))
         for picture in pictures:
+            check_pixels(*picture.get_px_size())
+            if np.median(picture.get_bitmap(render=True, scale_to_original=False).to_numpy()[..., -1]) < 255:
+                raw.FPDFPageObj_SetBlendMode(picture, b"Darken")  # a watermark must not hide the text under it
             picture.set_bitmap(pdfium.PdfBitmap.from_pil(Image.new("RGB", (1, 1), GREY)))
         return len(pictures)
 
