@@ -121,6 +121,13 @@ def test_a_form_value_is_replaced():
     assert "tolliver@example.com" in text_of(output) and "marwick" not in text_of(output) + seen(rendered(output))
 
 
+def test_an_annotated_page_keeps_the_size_that_it_inherits():
+    writer = pypdf.PdfWriter(clone_from=io.BytesIO(pdf(lambda canvas: canvas.acroForm.textfield(value="Yes"))))
+    writer.root_object["/Pages"][pypdf.generic.NameObject("/MediaBox")] = writer.pages[0].pop("/MediaBox")
+    writer.write(data := io.BytesIO())
+    assert rendered(convert(data.getvalue())[0]).size == (1000, 500)
+
+
 @needs_tesseract
 def test_letters_that_are_drawn_as_shapes_are_read():
     def draw(canvas):

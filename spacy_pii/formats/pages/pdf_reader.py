@@ -108,6 +108,8 @@ class PdfReader:
                     elif kind not in (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_POPUP):
                         left_out["attachments" if kind == raw.FPDF_ANNOT_FILEATTACHMENT else "annotations"] += 1
                 page.render(scale=16 / max(page.get_size()))  # makes the appearances that the file lacks
+                page.set_mediabox(*page.get_bbox())  # flattening forgets a size that the page inherits
+                page.set_cropbox(*page.get_bbox())
                 if raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY) == raw.FLATTEN_FAIL:
                     raise pdfium.PdfiumError("Failed to flatten.")
                 page.close()
