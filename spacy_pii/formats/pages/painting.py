@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+from PIL import Image, ImageDraw, ImageFont
 
 from spacy_pii.formats.pages.layout import Box, Patch, Word
 
@@ -56,7 +56,7 @@ def _draw(image: Image.Image, patch: Patch) -> None:
     ImageDraw.Draw(mask).text((0, _FONT_SIZE - (old_top + old_bottom) / 2), patch.new, fill=255, font=font)
     size = max(width, 1), max(round(mask.height * scale), 1)
     mask = mask.resize(size, Image.Resampling.LANCZOS).rotate(angle, expand=True)
-    is_dark = np.mean(ImageOps.grayscale(image.crop(patch.old.box))) < 110
+    is_dark = np.asarray(image.crop(patch.old.box).convert("L")).mean() < 110
     corner = (left + right - mask.width) // 2, (top + bottom - mask.height) // 2
     image.paste("white" if is_dark else "black", corner, mask)
 

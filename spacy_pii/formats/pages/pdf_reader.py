@@ -15,9 +15,10 @@ from spacy_pii.formats.pages.layout import Layout, PageError, Word, check_pixels
 from spacy_pii.formats.pages.painting import GREY
 from spacy_pii.formats.pages.pdf_text import is_invisible, read_words
 
-_DPI, _MIN_DPI = 200, 100
-#: The longer side of a scan in pixels, which is 300 dpi for Letter. Scanners often give a page a wrong size.
-_SCAN_SIDE = 3300
+#: A poster gets fewer dots per inch, so that its longer side has at most so many pixels.
+_DPI, _MIN_DPI, _MAX_SIDE = 200, 100, 6600
+#: The longer side of a scan in pixels: 200 to 300 dpi for Letter. Scanners often give a page a wrong size.
+_MIN_SCAN_SIDE, _MAX_SCAN_SIDE = 2200, 3300
 #: A page is a scan if pictures cover more of it than the first share, and the text on them less than the second.
 _SCAN_PICTURES, _SCAN_TEXT = 0.5, 0.02
 #: A picture under a page's own text is a background, unless it holds so many words.
@@ -129,12 +130,13 @@ class PdfReader:
 
 def _render(page: pdfium.PdfPage, *, is_scan: bool) -> Image.Image:
     width, height = page.get_size()
-    scale = _SCAN_SIDE / max(width, height)
-    if not is_scan:
-        scale = max(min(_DPI / 72, 2 * scale), _MIN_DPI / 72)
-    check_pixels(width * scale, height * scale)
-    for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], _MAX_DEPTH):
-        check_pixels(*picture.get_px_size())
+    sizes = [picture.get_px_size() for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], _MAX_DEPTH)]
+    if is_scan:  # Tesseract reads worse what has been enlarged more than it needs
+        scale = min(max([_MIN_SCAN_SIDE, *map(max, sizes)]), _MAX_SCAN_SIDE) / max(width, height)
+    else:
+        scale = max(min(_DPI / 72, _MAX_SIDE / max(width, height)), _MIN_DPI / 72)
+    for size in [*sizes, (width * scale, height * scale)]:
+        check_pixels(*size)
     # An annotation that has not become content has not been read, so it is not drawn.
     image: Image.Image = page.render(scale=scale, draw_annots=False, may_draw_forms=False).to_pil()
     return image.convert("RGB")
