@@ -11,22 +11,25 @@ from spacy_pii.formats.json_records import Json, JsonLines
 from spacy_pii.formats.mail import Eml, Mbox
 from spacy_pii.formats.markup import Html, Xml
 from spacy_pii.formats.office.files import Docx, Pptx, Xlsx
+from spacy_pii.formats.pages.formats import Pdf, Scan
 from spacy_pii.formats.parquet import Parquet
 from spacy_pii.formats.tables import Csv, Tsv
 from spacy_pii.formats.text import PlainText
 
 FORMATS: dict[str, type[Format[Any]]] = {
     format.name: format
-    for format in (PlainText, Csv, Tsv, Json, JsonLines, Hl7, Parquet, Eml, Mbox, Html, Xml, Docx, Xlsx, Pptx)
+    for format in (
+        *(PlainText, Csv, Tsv, Json, JsonLines, Hl7, Parquet),
+        *(Eml, Mbox, Html, Xml, Docx, Xlsx, Pptx, Pdf, Scan),
+    )
 }
 
 _UNSUPPORTED = {
-    "a PDF": "pdf",
     "an Office file": "docx xlsx pptx",
     # Their bodies and attachments are often Base64, which would pass unexamined.
     "an e-mail file": "eml mbox",
     "an archive": "zip gz tgz bz2 xz zst 7z rar tar",
-    "an image": "png jpg jpeg gif tif tiff bmp webp heic dcm",
+    "an image": "gif bmp webp heic dcm",
     "a binary data file": "avro orc feather sqlite db sav dta sas7bdat rds pkl spacy",
 }
 _OTHER_OFFICE = "doc docm dot dotx xls xlsm xlsb ppt pptm odt ods odp rtf pages numbers"
