@@ -1,4 +1,4 @@
-"""The cells of a record, their columns, and edits to a text. Formats produce cells, and the engine answers with edits."""
+"""Cells, their columns, and edits to a text. Formats produce cells, and the engine answers with edits."""
 
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
@@ -18,7 +18,18 @@ class Edit(NamedTuple):
 
 
 ColumnKind = Literal[
-    "subject", "key", "personal", "position", "code", "category", "measure", "text", "keep", "drop", "undecided"
+    "subject",
+    "key",
+    "personal",
+    "position",
+    "code",
+    "category",
+    "description",
+    "measure",
+    "text",
+    "keep",
+    "drop",
+    "undecided",
 ]
 
 
@@ -36,27 +47,35 @@ class Column(NamedTuple):
 
 
 class Table(NamedTuple):
-    """The columns of a table, by `name_of` their paths. One that `is_planned` comes from a policy, and has no others."""
+    """The columns of a table, by `name_of` their paths. If it `is_planned`, any other stops the run."""
 
     columns: Mapping[str, Column] = {}
     is_planned: bool = False
+    #: For each column whose name is itself personal, that name with a star in its place.
+    shown: Mapping[str, str] = {}
 
-    def drops(self, path: FieldPath) -> bool:
-        column = self.columns.get(name_of(path))
-        return column is not None and column.kind == "drop"
+    def is_schema(self, path: FieldPath) -> bool:
+        """Whether a header or a key is the name of a column, and no data."""
+        return name_of(path) in self.columns and name_of(path) not in self.shown
+
+    @property
+    def unread(self) -> dict[str, str]:
+        """The columns that are kept or dropped without being examined, with that role."""
+        return {name: column.kind for name, column in self.columns.items() if column.kind in ("keep", "drop")}
 
 
 class Cell(NamedTuple):
     """A value, a name (a header or a key), or a cell above the header.
 
     `start` and `end` are its place in the record's raw text, with its quotes. `text` is what it says.
+    A "context" cell has no place: it gives the record's subject, or one of their names, from elsewhere.
     """
 
     start: int
     end: int
     text: str
     path: FieldPath
-    kind: Literal["value", "name", "title"] = "value"
+    kind: Literal["value", "name", "title", "context"] = "value"
     #: A decision that the format has made already.
     column: Column | None = None
 
