@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from spacy_pii.engine.core import Engine
 from spacy_pii.policy import ModeSetting
-from spacy_pii.restoring.result import DataResult
+from spacy_pii.restoring.result import ChatResult, DataResult
 from spacy_pii.settings import DETECTORS, Settings
 from spacy_pii.settings.lists import Values
 from spacy_pii.settings.policy import PolicySetting
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Anonymizer(Engine):
-    """Finds and replaces PII. Threads can share one, and it keeps nothing of the texts that it has seen.
+    """Finds and replaces PII. Threads can share one, and it keeps no readable text that it has seen.
 
     `lang` is the default for every text. The other settings are described in docs/usage.md.
 
@@ -103,3 +103,24 @@ class Anonymizer(Engine):
         from spacy_pii.objects.frames import anonymize_frame
 
         return anonymize_frame(self, frame, name, lang=lang, subject=subject, tenant=tenant, known=known)
+
+    def anonymize_chat(
+        self,
+        request: Mapping[str, Any],
+        *,
+        lang: str | None = None,
+        subject: str | int | None = None,
+        tenant: str | int | None = None,
+        known: Values | None = None,
+        keep_pictures: bool = False,
+    ) -> ChatResult:
+        """Replace the PII in a request in OpenAI's chat format. Give it the whole history, with its real values.
+
+        >>> anonymizer = Anonymizer(detectors=["rules"], key="0123456789abcdef" * 2, mode="tag")
+        >>> anonymizer.anonymize_chat({"messages": [{"role": "user", "content": "I am jo@fernmail.org."}]}).data
+        {'messages': [{'role': 'user', 'content': 'I am <EMAIL_1>.'}]}
+        """
+        from spacy_pii.chat.exchange import anonymize_chat
+
+        inputs = {"lang": lang, "subject": subject, "tenant": tenant, "known": known}
+        return anonymize_chat(self, request, keep_pictures=keep_pictures, **inputs)

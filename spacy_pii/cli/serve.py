@@ -24,11 +24,18 @@ def serve(
     presidio_surrogates: Annotated[
         bool, Option("--presidio-surrogates", help="Let Presidio's /anonymize give surrogates, and not <PERSON>.")
     ] = False,
+    upstream: Annotated[
+        str | None, Option(help="Be a gateway to this language model API, such as http://localhost:8080/v1.")
+    ] = None,
+    upstream_timeout: Annotated[float, Option(min=0.001, help="The upstream's longest silence, in seconds.")] = 600,
+    keep_pictures: Annotated[
+        bool, Option("--keep-pictures", help="Let the gateway forward pictures, which are not examined.")
+    ] = False,
     max_body: Annotated[int, Option(min=1, help="The largest request, in bytes.")] = 2**20,
     concurrency: Annotated[int, Option(min=1, help="Requests that are worked on at once.")] = 2,
     queue: Annotated[int, Option(min=0, help="Further requests that may wait, for each tenant.")] = 64,
 ) -> None:
-    """Run the HTTP service, with a page at / and Presidio's routes."""
+    """Run the HTTP service, with a page at / and Presidio's routes, and with --upstream an LLM gateway."""
     try:
         import uvicorn
 
@@ -36,6 +43,7 @@ def serve(
         from spacy_pii.service.app import create_app
         from spacy_pii.service.engines import Engines
         from spacy_pii.service.gate import Limits
+        from spacy_pii.service.gateway import Upstream
         from spacy_pii.service.responses import log
         from spacy_pii.settings import Settings
     except ModuleNotFoundError as error:
@@ -48,7 +56,12 @@ def serve(
             "or --trusted-network if everyone who can reach it may use the service."
         )
     limits = Limits(max_body, concurrency, queue)
-    app = create_app(Engines(Settings(**settings)), access, limits, presidio_surrogates=presidio_surrogates)
+    provider = None
+    if upstream is not None:
+        provider = Upstream(upstream, timeout=upstream_timeout, keep_pictures=keep_pictures)
+        settings["policy"] = settings["policy"] or "prompt"
+    engines = Engines(Settings(**settings))
+    app = create_app(engines, access, limits, presidio_surrogates=presidio_surrogates, upstream=provider)
     logging.basicConfig(format="%(asctime)s %(message)s")
     for logger in (log, logging.getLogger("uvicorn")):
         logger.setLevel(logging.INFO)

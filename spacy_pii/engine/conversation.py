@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding, paint
 from spacy_pii.lang.tables import words
-from spacy_pii.policy.modes import Tags, identity
+from spacy_pii.policy.modes import TAG, Tags, identity
 from spacy_pii.restoring.entries import Listed
 from spacy_pii.restoring.matching import scan
 from spacy_pii.restoring.result import Result
@@ -15,29 +16,60 @@ from spacy_pii.text.escapes import plain
 from spacy_pii.vault.entries import words_of
 
 
+class Turn(NamedTuple):
+    """What later turns need to know of some results, as plain data."""
+
+    tagged: list[tuple[str, str]]
+    surrogates: dict[str, str]
+    claims: list[str]
+    replaced: list[str]
+    seen: list[str]
+    names: list[str]
+
+
+def turn_of(results: Sequence[Result]) -> Turn:
+    results = [result._with_decoded() for result in results]
+    changed = [(f, old) for result in results for f in result.findings if (old := result._value(f)) != f.replacement]
+    written = ((old, plain(f.replacement or "").strip('"\\')) for f, old in changed)
+    assignments = [made for result in results for made in result._trail.assignments]
+    values = {r._value(f) for r in results for f in r.findings if f.start_char not in r._trail.repeated}
+    return Turn(
+        [(old, new) for old, new in written if TAG.fullmatch(new)],
+        {made.slot: made.surrogate for made in assignments},  # of two assignments to one slot, the later one stands
+        list({made.claim for made in assignments}),
+        list({identity(f.label, old) for f, old in changed}),
+        list({word for value in values for word in spellings(value)}),
+        list(dict.fromkeys(old for f, old in changed if f.label == "PERSON")),
+    )
+
+
 class Conversation:
     """The surrogates and tags given so far. It is also what the parts of one long text share."""
 
     def __init__(self, earlier: Sequence[Result], tenant: str | None) -> None:
         if any(turn._trail.tenant != tenant for turn in earlier):
             raise InputError("`earlier` holds a result of another tenant.")
-        earlier = [turn._with_decoded() for turn in earlier]
-        changed = [(f, old) for turn in earlier for f in turn.findings if (old := turn._value(f)) != f.replacement]
         self.tags = Tags()
-        self.tags.keep((old, plain(f.replacement or "").strip('"\\')) for f, old in changed)
-        self.standing = Standing.of([made for turn in earlier for made in turn._trail.assignments])
+        self._surrogates: dict[str, str] = {}
+        self._claims: set[str] = set()
+        self.standing = Standing(self._surrogates, self._claims)
         #: The identities of the values that were replaced.
-        self.replaced = {identity(f.label, old) for f, old in changed}
+        self.replaced: set[str] = set()
         #: What was seen, normalised. No new surrogate may be any of it.
-        self.seen = {
-            word
-            for turn in earlier
-            for f in turn.findings
-            if f.start_char not in turn._trail.repeated
-            for word in spellings(turn._value(f))
-        }
-        self._names = list(dict.fromkeys(old for f, old in changed if f.label == "PERSON"))
-        self._listed = Listed(earlier, kept=False) if changed else None
+        self.seen: set[str] = set()
+        self._names: dict[str, None] = {}
+        self.add(turn_of(earlier))
+        self._listed = Listed(earlier, kept=False) if self.replaced else None
+
+    def add(self, turn: Turn) -> None:
+        """Keep a turn's surrogates for later ones. Unlike those of `earlier`, they are replaced if they come back."""
+        tagged, surrogates, claims, replaced, seen, names = turn
+        self.tags.keep(tagged)
+        self._surrogates.update(surrogates)
+        self._claims.update(claims)
+        self.replaced.update(replaced)
+        self.seen.update(seen)
+        self._names.update(dict.fromkeys(names))
 
     def find_earlier_surrogates(
         self, text: str, findings: Sequence[Finding], known: Mapping[str, Sequence[str]]

@@ -24,7 +24,7 @@ def anonymize_data(engine: Engine, value: Any, name: str, earlier: Any, **inputs
     """`inputs` are those of `TableRun`."""
     if not isinstance(value, Mapping | list | tuple):
         raise InputError(f"`anonymize_data` takes a dict or a list, not {type(value).__name__}.")
-    recorder = _Recorder(engine, Conversation(as_results(earlier), checked_id(inputs.get("tenant"), "tenant")))
+    recorder = Recorder(engine, Conversation(as_results(earlier), checked_id(inputs.get("tenant"), "tenant")))
     run, source, target = TableRun(recorder, name, **inputs), _as_json(value).encode(), io.BytesIO()
     run.decide(Json(io.BytesIO(source), _NAME, Options("utf-8", fields=run.fields)).read())
     document = Json(io.BytesIO(source), _NAME, Options("utf-8", fields=run.fields))  # a plan may drop more
@@ -34,7 +34,7 @@ def anonymize_data(engine: Engine, value: Any, name: str, earlier: Any, **inputs
     return DataResult(data, recorder.results, cells)
 
 
-class _Recorder(Engine):
+class Recorder(Engine):
     """An engine whose replacements are all one turn of a conversation, and are kept for restoring."""
 
     def __init__(self, engine: Engine, conversation: Conversation) -> None:

@@ -57,9 +57,7 @@ class TableRun:
             if record.fault:
                 raise BrokenRecord(record.fault)
             if self._named.examine and any(map(self._lacks_role, record.cells)):
-                raise BrokenRecord(
-                    "with the role `field` in the policy, every field must have a role"
-                )
+                raise BrokenRecord("with the role `field` in the policy, every field must have a role")
             edits = self._records.anonymize(record.cells, self._table, is_data=record.is_data)
         except BrokenRecord as error:
             raise InputError(f"Record {record.line}: {error}.") from None

@@ -1,6 +1,8 @@
 """Finding surrogates in a text, as whole words in any case."""
 
-from collections.abc import Sequence
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from spacy_pii.lang.tables import words
@@ -12,6 +14,7 @@ from spacy_pii.text.words import SYLLABLE, TOKEN, in_case_of, normalise
 from spacy_pii.vault.entries import Entry, Index
 
 _YEARS = words("ages") - {"a", "and", "s", "m", "f", "de", "et", "an", "o", "y", "j", "early", "mid", "late"}
+_BEFORE_LAST_FOUR = re.compile(r"(?i)(?:[*•x…]{2}|\b(?:end(?:s|ing)|last.?(?:four|4))\b[^.\d]*)\W*$")
 
 
 class Match(NamedTuple):
@@ -22,10 +25,18 @@ class Match(NamedTuple):
     original: str | None
 
 
-def scan(text: str, indexes: Sequence[Index], *, before: str = "", final: bool = True) -> tuple[list[Match], int]:
+def scan(
+    text: str,
+    indexes: Sequence[Index],
+    *,
+    before: str = "",
+    final: bool = True,
+    awaits_more: Callable[[Sequence[str]], bool] = lambda words: True,
+) -> tuple[list[Match], int]:
     """The longest surrogates from left to right, and how much of the text is settled whatever may follow it.
 
     `before` is the end of the text that was scanned last. The first index that has a surrogate decides.
+    `awaits_more` may rule out that the last words begin a surrogate.
     """
     folded = fold(text)
     view = before + folded.text
@@ -50,7 +61,8 @@ def scan(text: str, indexes: Sequence[Index], *, before: str = "", final: bool =
     matches, at, settled = [], 0, len(before)
     while at < len(tokens):
         sizes = sorted({size for index in indexes for size in index.sizes(normals[at])}, reverse=True)
-        if sizes and not final and at + sizes[0] >= len(tokens):  # the word after a surrogate matters too
+        # The word after a surrogate matters too.
+        if sizes and not final and at + sizes[0] >= len(tokens) and awaits_more(normals[at:]):
             break
         if sizes and (found := longest(at, sizes)):
             match, size, settled = found
@@ -96,7 +108,17 @@ def _fit(entry: Entry, view: str, start: int, end: int, settled: int) -> tuple[i
         is_piece = edge.isdigit() and outside[1:].isdigit() and outside[0] in marks
         if is_piece and (not is_distinct or entry.label == "MONEY"):
             return None
+    if entry.label in CODES and len(found) == 4 and not entry.neighbours and _is_other_number(entry, view, start):
+        return None
     return (start, end) if not entry.neighbours or _is_at_home(entry, neighbours(view, start, end)) else None
+
+
+def _is_other_number(entry: Entry, view: str, start: int) -> bool:
+    """Whether four digits are an amount, or a year and not the end of a card."""
+    before = view[max(0, start - 40) : start]
+    if before and unicodedata.category(before[-1]) == "Sc":
+        return True
+    return entry.label == "CARD" and entry.new[:2] in ("19", "20") and not _BEFORE_LAST_FOUR.search(before)
 
 
 def _is_one_word(pair: str) -> bool:

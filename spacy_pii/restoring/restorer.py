@@ -12,7 +12,7 @@ from spacy_pii.restoring.entries import Listed
 from spacy_pii.restoring.matching import scan
 from spacy_pii.restoring.nested import Places
 from spacy_pii.restoring.quotes import Quotes
-from spacy_pii.restoring.result import DataResult, as_results, flattened
+from spacy_pii.restoring.result import ChatResult, DataResult, as_results, flattened
 from spacy_pii.text.decoded import decode
 from spacy_pii.text.folding import fold
 from spacy_pii.text.words import SYLLABLES
@@ -51,6 +51,10 @@ class Restorer:
             raise InputError("The results must all be of one tenant, and of the `tenant` that is given.")
         self._vault = vault if vault is None or isinstance(vault, Vault) else Vault(vault, key=key)
         self._listed, self._quotes = Listed(turns), Quotes(turns)
+        # Each request of a chat holds the whole history.
+        self._chat = next((each for each in reversed(given) if isinstance(each, ChatResult)), None)
+        if self._chat and (vault is not None or not all(isinstance(each, ChatResult) for each in given)):
+            raise InputError("The result of `anonymize_chat` cannot be combined with other results, or with a vault.")
         self._texts: dict[str, set[str]] = {}
         for turn in turns:
             if not turn._trail.echoes:
@@ -60,6 +64,10 @@ class Restorer:
 
     def restore(self, text: Reply) -> Reply:
         """A whole reply: a text, or nested dicts and lists, of which a copy is made."""
+        if self._chat:
+            restored, count = self._chat._restore(text)
+            self.left_alone += count
+            return restored
         if isinstance(text, Mapping | list | tuple):
             return self._places.restore(text, self.restore)
         originals = self._texts.get(text, ()) if isinstance(text, str) else ()
@@ -117,7 +125,9 @@ class Restorer:
         vault = self._vault if text.strip() else None
         with vault._partition(self._tenant, self._subject, write=False) if vault else nullcontext() as stored:
             indexes: list[Index] = [self._listed] if stored is None else [self._listed, stored]
-            matches, settled = scan(text, indexes, before=self._before, final=final)
+            matches, settled = scan(
+                text, [self._chat._index] if self._chat else indexes, before=self._before, final=final
+            )
         pieces, position = [], 0
         coded = decode(text) if matches and "=" in text else None
         for start, end, original in matches:

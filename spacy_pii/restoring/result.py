@@ -1,6 +1,6 @@
 """What replacing returns."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,6 +8,7 @@ from spacy_pii.cells import FieldPath
 from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding
 from spacy_pii.surrogates import Assignment
+from spacy_pii.vault.entries import Index
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +75,15 @@ class DataResult:
     _results: Sequence[Result] = field(default=(), repr=False)
     #: The new and the old value at each place in `data`.
     _cells: Mapping[FieldPath, tuple[Any, Any]] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ChatResult(DataResult):
+    """The new request. Given to `restore`, it restores the reply."""
+
+    _index: Index = field(repr=False)
+    #: Returns a restored reply, and the number of surrogates that it left alone.
+    _restore: Callable[[Any], tuple[Any, int]] = field(repr=False)
 
 
 def as_results(items: Any) -> list[Result]:

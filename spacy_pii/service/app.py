@@ -14,6 +14,7 @@ from spacy_pii.service import routes
 from spacy_pii.service.access import DOCUMENTED, Access
 from spacy_pii.service.engines import Engines
 from spacy_pii.service.gate import Gate, Limits
+from spacy_pii.service.gateway import Gateway, Upstream
 from spacy_pii.service.presidio import analyzer, anonymizer
 from spacy_pii.service.presidio.operators import Replace, Surrogate
 from spacy_pii.service.responses import handle_errors
@@ -22,11 +23,20 @@ _PAGE = Path(__file__).parent / "page"
 _OWN_FILES_ONLY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 
-def create_app(engines: Engines, access: Access, limits: Limits, *, presidio_surrogates: bool = False) -> FastAPI:
+def create_app(
+    engines: Engines,
+    access: Access,
+    limits: Limits,
+    *,
+    presidio_surrogates: bool = False,
+    upstream: Upstream | None = None,
+) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         yield
         engines.close()
+        if upstream:
+            await upstream.client.aclose()
 
     app = FastAPIOffline(  # serves Swagger UI itself: a script from a CDN could read what is typed into it
         title="spacy-pii",
@@ -53,5 +63,6 @@ def create_app(engines: Engines, access: Access, limits: Limits, *, presidio_sur
 
     app.mount("/page", StaticFiles(directory=_PAGE))
     handle_errors(app)
-    app.add_middleware(Gate, access=access, limits=limits)
+    gateway = upstream and Gateway(upstream, engines, app.openapi()["paths"])
+    app.add_middleware(Gate, access=access, limits=limits, gateway=gateway)
     return app

@@ -18,10 +18,10 @@ LIMITS = Limits(max_body=2**20, concurrency=2, queue=8)
 
 
 @contextmanager
-def running(*, access=None, limits=LIMITS, presidio_surrogates=False, **settings):
+def running(*, access=None, limits=LIMITS, presidio_surrogates=False, upstream=None, **settings):
     """A client of a real server on loopback."""
     engines = Engines(Settings(**{"key": KEY, "detectors": ["rules"], **settings}))
-    app = create_app(engines, access or Access(), limits, presidio_surrogates=presidio_surrogates)
+    app = create_app(engines, access or Access(), limits, presidio_surrogates=presidio_surrogates, upstream=upstream)
     logging.getLogger("uvicorn.access").disabled = True  # pytest's own handler would switch it back on
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, ws="none"))
     with socket.create_server(("127.0.0.1", 0)) as listener:

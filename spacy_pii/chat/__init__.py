@@ -1,0 +1,1 @@
+"""Requests to a language model and its replies. Each API is one module, with the members of `api.Api`."""
