@@ -17,17 +17,22 @@ from spacy_pii.engine.records import Records
 from spacy_pii.findings import Finding
 from spacy_pii.formats.json_records import read_json, write_value
 from spacy_pii.formats.records import splice
+from spacy_pii.lang.tables import words
 from spacy_pii.objects.nested import Recorder
-from spacy_pii.objects.running import prepare
+from spacy_pii.objects.running import in_language
 from spacy_pii.policy.modes import identity
+from spacy_pii.restoring.entries import needs_context_to_restore
 from spacy_pii.restoring.lookup import Lookup, Rows
 from spacy_pii.restoring.matching import scan
 from spacy_pii.restoring.replies import key_context
 from spacy_pii.restoring.result import Result
 from spacy_pii.restoring.variants import with_variants
+from spacy_pii.settings.lists import Values
 from spacy_pii.text.escapes import plain
 from spacy_pii.text.syntax import fit_syntax
+from spacy_pii.text.words import normalise
 from spacy_pii.vault.entries import Entry
+from spacy_pii.vault.store import checked_id
 
 _SHORT = 5  # characters, below which a value is known by its key
 
@@ -41,30 +46,44 @@ class _Learnt(NamedTuple):
 
 
 class History:
-    """`inputs` are those of `Anonymizer.anonymize`.
+    """The keywords are those of `Anonymizer.anonymize`.
 
     Restoring and replacing again use the same entries, read in opposite directions. So whatever restoring writes
     into a reply is found when that reply comes back, whether or not a detector would find it.
     """
 
-    def __init__(self, engine: Engine, cache: Cache, **inputs: Any) -> None:
-        self._engine, job = prepare(engine, **inputs)
-        self._job, self._cache = job, cache
-        self._fields = Fields(keep=job.fields.keep, drop=job.fields.drop, known=job.fields.known)
-        self._past, self._originals = Conversation([], job.tenant), Lookup()
+    def __init__(
+        self,
+        engine: Engine,
+        cache: Cache,
+        *,
+        lang: str | None = None,
+        subject: str | int | None = None,
+        tenant: str | int | None = None,
+        known: Values | None = None,
+    ) -> None:
+        engine.detector.check()
+        self._engine, self._cache = engine if lang is None else in_language(engine, lang), cache
+        self._given = Context(checked_id(subject, "subject"), None, engine.detector.known(known))
+        self._tenant = checked_id(tenant, "tenant")
+        roles = Fields().over(engine.settings.policy.fields)
+        self._fields = Fields(keep=roles.keep, drop=roles.drop, known=roles.known)  # none that a record must have
+        self._past, self._originals = Conversation([], self._tenant), Lookup()
         self._recorder = Recorder(self._engine, self._past)
-        self._records = Records(self._recorder, self._fields, Context(job.subject, None, job.known), job.tenant)
+        self._records = Records(self._recorder, self._fields, self._given, self._tenant)
         #: What a reply may repeat, and the names of the tools' parameters.
         self.surrogates, self.parameters = Lookup(), set[str]()
+        self._choices: set[str] = set()
         #: Whether the model reads the texts that come now. Nothing is restored from the others.
         self.is_prompt = True
-        settings = json.dumps([inputs.get("lang"), job.tenant, job.subject, job.known])
+        settings = json.dumps([lang, self._tenant, self._given.subject, self._given.known])
         self._start = self._state = cache.digest(b"", settings)
 
-    def declare(self, parameters: Sequence[str]) -> None:
-        """Let these keys stay in all later records."""
+    def declare(self, *, parameters: Sequence[str] = (), choices: Sequence[str] = ()) -> None:
+        """Let the keys and the values that a schema has shown stay in all later records."""
         self.parameters.update(parameters)
-        self._state = self._cache.digest(self._state, "parameters " + json.dumps(parameters))
+        self._choices.update(choices)
+        self._state = self._cache.digest(self._state, f"schema {json.dumps([parameters, choices])}")
 
     def replace(self, text: str) -> str:
         """Return a text without its PII. A JSON object or array is read as records, so that its keys are cues."""
@@ -83,16 +102,16 @@ class History:
         return text if new is None else new
 
     def _in_prose(self, text: str, learnt: list[_Learnt]) -> str:
-        engine, job = self._engine, self._job
+        engine, given = self._engine, self._given
         digest = self._cache.digest(self._start, f"findings {text}")
         languages = engine.languages.choose(text, None)
         if cached := self._cache.get(digest):  # the history before it has changed, as when its start is cut off
             findings = [Finding(*row) for row in cached[0]]
         else:
-            findings = engine.detect(text, lang=str(languages.read), known=job.known)
+            findings = engine.detect(text, lang=str(languages.read), known=given.known)
             self._cache.put(digest, [[astuple(finding) for finding in findings]])
         result = self._recorder.replace_in(
-            languages, text, findings, subject=job.subject, tenant=job.tenant, known=job.known
+            languages, text, findings, subject=given.subject, tenant=self._tenant, known=given.known
         )
         cell = Cell(0, len(text), text, ())
         edits = {cell: [Edit(*f.span, f.replacement or "") for f in result.findings]}
@@ -101,11 +120,12 @@ class History:
     def _in_json(self, text: str, learnt: list[_Learnt]) -> str:
         pieces, is_ascii = [], "\\u" in text and text.isascii()
         for record in read_json([text], "A JSON value in the request", self._fields.is_dropped):
-            cells = [cell for cell in record.cells if cell.kind != "name" or cell.text not in self.parameters]
+            cells = [c for c in record.cells if c.text not in (self.parameters if c.kind == "name" else self._choices)]
             edits = self._records.anonymize(cells, Table())  # without decisions by column, which could ask for a plan
             cells = [cell for cell in cells if cell.kind != "name" or not is_header_word(cell.text)]
-            edits = {cell: its for cell, its in self._with_repeats(cells, edits, learnt).items() if its}
-            pieces.append(splice(record, edits, lambda raw, _, its: write_value(raw, its, ascii_only=is_ascii)))
+            edits = self._with_repeats(cells, edits, learnt)
+            each = [edits.get(cell, ()) for cell in record.cells]
+            pieces.append(splice(record, each, lambda raw, _, its: write_value(raw, its, ascii_only=is_ascii)))
         return "".join(pieces)
 
     def _with_repeats(
@@ -125,7 +145,8 @@ class History:
 
     def _learn(self, results: Sequence[Result], edits: dict[Cell, list[Edit]]) -> _Learnt:
         entries = [*(entry for result in results for entry in with_variants(result)), *_under_keys(edits)]
-        backwards = (_backwards(entry) for entry in entries if entry.new != entry.original)
+        backwards = [_backwards(entry) for entry in entries if entry.new != entry.original]
+        backwards += (entry for result in results for entry in _hidden(result))
         surrogates = self.surrogates.new_rows(entries if self.is_prompt else ())
         return _Learnt(turn_of(results), surrogates, self._originals.new_rows(backwards))
 
@@ -170,6 +191,18 @@ def _backwards(entry: Entry) -> Entry:
     label = {"TAG": "MISC", "CARD": "ID"}.get(entry.label, entry.label)  # an original needs no brackets and no cue
     new = plain(entry.new).strip('"\\') if entry.label == "TAG" else entry.new
     return Entry(entry.original, new, label, "", False, entry.neighbours)
+
+
+def _hidden(result: Result) -> Iterator[Entry]:
+    """Yield entries that hide a masked or tagged value again, and each part of such a name."""
+    for finding in result.findings:
+        old, new = plain(result._value(finding)), plain(finding.replacement or "").strip('"\\')
+        if new == old or not new.startswith(("*", "<")):
+            continue
+        parts = [word for word in old.split() if finding.label == "PERSON" and word.istitle() and word.isalpha()]
+        for value in (old, *(part for part in parts if normalise(part) not in words("titles", "particles"))):
+            if not needs_context_to_restore(finding.label, value, normalise(value)):
+                yield Entry(value, new, "MISC", "", False)
 
 
 def _joined(edits: list[Edit], repeats: Iterable[Edit], text: str, *, wins: bool) -> list[Edit]:

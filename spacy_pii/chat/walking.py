@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NoReturn
 
 from spacy_pii.chat.history import History
+from spacy_pii.detect.fields import headers
 from spacy_pii.errors import InputError
 
 Json = dict[str, Any]
@@ -23,6 +24,7 @@ _SCHEMA_WORDS = (
     "type required format nullable $ref $schema dependentRequired propertyOrdering minimum maximum multipleOf "
     "exclusiveMinimum exclusiveMaximum minLength maxLength minItems maxItems minProperties maxProperties"
 )
+_WORD = re.compile(r"[^\W\d]+(?:-[^\W\d]+)*")
 _MEDIA = re.compile(r'"data:[\w.+/-]+;base64,')
 
 
@@ -122,13 +124,23 @@ class Walker:
         handlers |= dict.fromkeys(_SCHEMA_MAPS.split(), self._properties)
         handlers |= dict.fromkeys(_SCHEMA_LISTS.split(), partial(self.schema, name=name))
         handlers |= dict.fromkeys(("title", "description", "pattern"), self.text)
-        handlers |= dict.fromkeys(("enum", "const", "default", "examples"), self.under(name))
-        return self.fields(schema, **handlers)
+        handlers |= dict.fromkeys(("enum", "const", "default"), partial(self._choices, name=name))
+        return self.fields(schema, **handlers, examples=self.under(name))
+
+    def _choices(self, value: Any, name: str) -> Any:
+        """Single words are read as categories unless they stand for people: a unit "celsius" is no place."""
+        choices, meaning = value if isinstance(value, list) else [value], headers.meaning((name,))
+        are_words = all(choice is None or (isinstance(choice, str) and _WORD.fullmatch(choice)) for choice in choices)
+        if not are_words or (meaning and meaning.label in ("PERSON", "USERNAME", "SECRET")):
+            return self.under(name)(value)
+        new = self.under("type")(choices) or [None]  # a policy may drop it
+        self._history.declare(choices=[choice for choice in choices if choice and choice in new])
+        return new if isinstance(value, list) else new[0]
 
     def _properties(self, properties: Any) -> Any:
         if not isinstance(properties, dict):
             return self.data(properties)
-        self._history.declare(list(properties))
+        self._history.declare(parameters=list(properties))
         return {name: self.schema(schema, name) for name, schema in properties.items()}
 
 

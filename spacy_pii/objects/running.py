@@ -34,7 +34,7 @@ class TableRun:
         known: Values | None = None,
     ) -> None:
         engine.detector.check()
-        self._engine = engine if lang is None else _in_language(engine, lang)
+        self._engine = engine if lang is None else in_language(engine, lang)
         self._name = table_name(PurePath(f"{name}.json")) if name else ""
         #: The policy's roles. `fields` has those of the plan as well.
         self.fields = self._named = Fields().over(engine.settings.policy.fields)
@@ -74,7 +74,7 @@ class TableRun:
         return self._named.role(cell.path) is None and not (cell.kind == "name" and self._named.is_schema(cell.path))
 
 
-def _in_language(original: Engine, lang: str) -> Engine:
+def in_language(original: Engine, lang: str) -> Engine:
     """Return the engine as ``--lang`` would make it. It shares the model, the term lists and the open vault."""
     engine = copy(original)
     engine.detector = copy(original.detector)

@@ -42,12 +42,12 @@ class Lookup:
 
     def may_start(self, letters: str) -> bool:
         """Whether some entry's first word starts with these normalised letters."""
-        return any(first.startswith(letters) for first in self._rows)
+        return bool(letters) and any(first.startswith(letters) for first in self._rows)
 
-    def awaits_more(self, words: Sequence[str]) -> bool:
-        """Whether what follows these words decides which entry they are."""
+    def awaits_more(self, words: Sequence[str], letters: str) -> bool:
+        """Whether what follows these words decides which entry they are. The next starts with `letters`."""
         joined = " ".join(words)
         return any(
-            its.startswith(f"{joined} ") or (its == joined and (neighbours or not new[-1].isalnum()))
+            its.startswith(f"{joined} {letters}") or (its == joined and (neighbours or not new[-1].isalnum()))
             for its, new, *_, neighbours in self._rows.get(words[0], ())
         )

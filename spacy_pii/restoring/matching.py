@@ -1,10 +1,11 @@
 """Finding surrogates in a text, as whole words in any case."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from spacy_pii.detect.rules.cues import cue_before
+from spacy_pii.lang import DEFAULT_LANG
 from spacy_pii.lang.tables import words
 from spacy_pii.policy.modes import CODES
 from spacy_pii.restoring.entries import DISTINCT, neighbours
@@ -14,7 +15,6 @@ from spacy_pii.text.words import SYLLABLE, TOKEN, in_case_of, normalise
 from spacy_pii.vault.entries import Entry, Index
 
 _YEARS = words("ages") - {"a", "and", "s", "m", "f", "de", "et", "an", "o", "y", "j", "early", "mid", "late"}
-_BEFORE_LAST_FOUR = re.compile(r"(?i)(?:[*•x…]{2}|\b(?:end(?:s|ing)|last.?(?:four|4))\b[^.\d]*)\W*$")
 
 
 class Match(NamedTuple):
@@ -118,7 +118,9 @@ def _is_other_number(entry: Entry, view: str, start: int) -> bool:
     before = view[max(0, start - 40) : start]
     if before and unicodedata.category(before[-1]) == "Sc":
         return True
-    return entry.label == "CARD" and entry.new[:2] in ("19", "20") and not _BEFORE_LAST_FOUR.search(before)
+    if entry.label != "CARD" or entry.new[:2] not in ("19", "20") or before.rstrip(" -").endswith(tuple("*•…")):
+        return False
+    return not cue_before(view, start, DEFAULT_LANG).says("last_four")
 
 
 def _is_one_word(pair: str) -> bool:

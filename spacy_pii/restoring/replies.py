@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Container, Hashable
+from functools import partial
 from typing import Any
 
 from spacy_pii.restoring.lookup import Lookup
@@ -12,6 +13,7 @@ from spacy_pii.text.words import SYLLABLES, normalise, split
 
 _CONTEXT = 40
 _WORD_END = re.compile(rf"[\s{SYLLABLES}]")
+_PUNCTUATION = " \t\r\n.,;:!?"
 _ONE_WORD = re.compile(r"[\s.,;:!?]*([^\W\d_]*)[\s.,;:!?]*")
 _MAY_BE_JSON = re.compile(r"[\s\[]*+(?:\{\s*+)?")
 _IS_JSON = re.compile(r'\s*+(?:\[[\s\[]*+"|[\s\[]*+\{\s*+["}])')
@@ -90,10 +92,11 @@ class _Prose:
             return text
         last_end = _WORD_END.search(text[::-1])
         words = text if final else text[: len(text) - last_end.start()] if last_end else ""
-        matches, settled = scan(words, [lookup], before=self._before, final=final, awaits_more=lookup.awaits_more)
-        if (rest := _ONE_WORD.fullmatch(text, settled)) and not (
-            rest[1] and lookup.may_start(normalise(fold(rest[1]).text))
-        ):
+        unfinished = _ONE_WORD.fullmatch(text, len(words))
+        letters = normalise(fold(unfinished[1]).text) if unfinished else ""
+        awaits_more = partial(lookup.awaits_more, letters=letters)
+        matches, settled = scan(words, [lookup], before=self._before, final=final, awaits_more=awaits_more)
+        if unfinished and not text[settled : len(words)].strip(_PUNCTUATION) and not lookup.may_start(letters):
             settled = len(text)
         pieces, position = [], 0
         for start, end, original in matches:

@@ -60,11 +60,6 @@ class Standing:
     surrogates: Mapping[str, str] = field(default_factory=dict)
     claims: Container[str] = frozenset()
 
-    @classmethod
-    def of(cls, assignments: Sequence[Assignment]) -> "Standing":
-        """What earlier calls assigned. Of two assignments to one slot, the later one stands."""
-        return cls({a.slot: a.surrogate for a in assignments}, {a.claim for a in assignments})
-
 
 @dataclass(frozen=True, slots=True)
 class Drawn:

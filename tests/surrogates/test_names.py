@@ -105,7 +105,7 @@ def test_standing_assignments(one, drawn):
     first = drawn(("PERSON", "Oyelaran"), ("PERSON", usual))
     made = first.assignments[0]
     assert (made.slot, made.original, made.surrogate) == ("name:oyelaran", "Oyelaran", first.replacements[0])
-    standing = Standing.of(first.assignments)
+    standing = Standing({a.slot: a.surrogate for a in first.assignments}, {a.claim for a in first.assignments})
     assert one("PERSON", "Oyelaran", standing=standing) == first.replacements[0] != usual
     # A name of the document wins over a standing entry, and a standing entry over a fresh draw.
     clash = drawn(("PERSON", "Oyelaran"), ("PERSON", first.replacements[0]), standing=standing)
