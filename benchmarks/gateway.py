@@ -1,6 +1,6 @@
 """What a chat costs beside a plain `anonymize`, how much a stream holds back, and the gateway's memory.
 
-    python benchmarks/gateway.py [--chats 10] [--requests 10000] [options of serve]
+    python benchmarks/gateway.py [--chats 2] [--requests 10000] [options of serve]
 
 The prompts are the English passages of the corpus. Times are those of the processor. For memory, it starts a gateway
 and a provider that echoes, both on loopback.
@@ -38,7 +38,7 @@ CORPUS = Path(__file__).parent.parent / "corpus" / "en"
 def texts(sizes: list[int]) -> Iterator[str]:
     """Yield stretches of the corpus with these numbers of words, in turn."""
     raw = "\n".join(path.read_text("utf-8") for path in sorted(CORPUS.glob("*.txt")))
-    words = cycle(re.findall(r"\S+\s+", re.sub(r"</?[A-Z_]+>|^=+.*", "", raw, flags=re.MULTILINE)))
+    words = cycle(re.findall(r"\S+\s+", re.sub(r"\[\[|\|[A-Z_]+\]\]|^===.*", "", raw, flags=re.MULTILINE)))
     return ("".join(islice(words, size)) for size in cycle(sizes))
 
 
@@ -55,10 +55,10 @@ def milliseconds(run: Callable[..., object], argument: object) -> float:
 
 def costs(chats: int) -> None:
     anonymizer, prompts = Anonymizer(policy="prompt", key=new_key(), locale="en"), texts([WORDS])
-    for text in islice(prompts, 10):
+    for text in islice(prompts, 5):
         anonymizer.anonymize_chat(chat(text))
     plain, first, held = [], [], []
-    for number, text in enumerate(islice(prompts, 10 * chats)):
+    for number, text in enumerate(islice(prompts, 25 * chats)):
         runs = [(plain, anonymizer.anonymize, text), (first, anonymizer.anonymize_chat, chat(text))]
         for times, run, argument in runs[:: 1 if number % 2 else -1]:  # the second finds the words' caches warm
             times.append(milliseconds(run, argument))
@@ -70,10 +70,13 @@ def costs(chats: int) -> None:
 
     first, last, turns = [], [], texts([WORDS, REPLY_WORDS])
     for number in range(chats):
-        history, run = list(islice(turns, 2 * TURNS - 1)), partial(anonymizer.anonymize_chat, tenant=f"{number}")
-        run(chat(*history[:-2]))
-        last.append(milliseconds(run, chat(*history)))
-        first.append(milliseconds(partial(anonymizer.anonymize_chat, tenant=f"new {number}"), chat(history[-1])))
+        history, run = list(islice(turns, 2 * TURNS + 9)), partial(anonymizer.anonymize_chat, tenant=f"{number}")
+        run(chat(*history[: 2 * TURNS - 11]))
+        for end in range(2 * TURNS - 9, len(history) + 1, 2):  # the turns around the fiftieth
+            alone = partial(anonymizer.anonymize_chat, tenant=f"new {number}")
+            runs = [(last, run, chat(*history[:end])), (first, alone, chat(history[end - 1]))]
+            for times, each, request in runs[:: 1 if end % 4 == 1 else -1]:
+                times.append(milliseconds(each, request))
     print(f"Turn {TURNS}: {mean(last):.1f} ms, {mean(last) / mean(first):.2f} times the same prompt as turn 1")
 
 
@@ -125,7 +128,7 @@ def memory(requests: int, options: list[str]) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--chats", type=int, default=10)
+    parser.add_argument("--chats", type=int, default=2)
     parser.add_argument("--requests", type=int, default=10_000)
     arguments, options = parser.parse_known_args()
     if arguments.chats:

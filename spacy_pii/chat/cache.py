@@ -4,12 +4,13 @@ import hmac
 import json
 import secrets
 import threading
+import zlib
 from typing import Any
 
 from cachetools import LRUCache
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-MAX_BYTES = 32 * 2**20
+MAX_BYTES = 16 * 2**20
 _OVERHEAD = 300  # of one item, in bytes
 _NONCE = 12
 
@@ -28,11 +29,11 @@ class Cache:
     def get(self, digest: bytes) -> Any:
         with self._lock:
             item = self._items.get(digest[:32])
-        return item and json.loads(AESGCM(digest[32:]).decrypt(item[:_NONCE], item[_NONCE:], None))
+        return item and json.loads(zlib.decompress(AESGCM(digest[32:]).decrypt(item[:_NONCE], item[_NONCE:], None)))
 
     def put(self, digest: bytes, value: Any) -> None:
-        nonce = secrets.token_bytes(_NONCE)
-        item = nonce + AESGCM(digest[32:]).encrypt(nonce, json.dumps(value, separators=(",", ":")).encode(), None)
+        nonce, packed = secrets.token_bytes(_NONCE), zlib.compress(json.dumps(value).encode(), 1)
+        item = nonce + AESGCM(digest[32:]).encrypt(nonce, packed, None)
         if len(item) + _OVERHEAD <= self._items.maxsize:
             with self._lock:
                 self._items[digest[:32]] = item

@@ -77,7 +77,7 @@ def test_every_place_is_examined_and_names_and_ids_stay(anonymizer):
         "{born:%m/%d/%Y}",
         "{born:%d.%m.%Y}",
         "{born:%B} {born.day}, {born:%Y}",
-        "{born:%d %b %Y}",
+        "{born.day} {born:%b %Y}",
         "{four}",
         "**** {four}",
         "{first}{last}.pdf",
