@@ -41,6 +41,21 @@ def test_data_is_restored_exactly(mode):
     assert restore(result.data, result) == given != result.data
 
 
+def test_a_fhir_resource_becomes_what_its_file_becomes(cli):
+    patient = {
+        "resourceType": "Patient",
+        "id": "4711",
+        "photo": [{"contentType": "image/png", "data": "iVBORw0KGgo="}],
+        "name": [{"use": "official", "family": "Okafor", "given": ["Faith"]}],
+        "active": True,
+        "birthDate": "1984-03-09",
+    }
+    with pytest.warns(UserWarning, match="Attachments left out"):
+        data = make().anonymize_data(patient).data
+    assert data == json.loads(cli("anonymize in.json", {"in.json": json.dumps(patient)}).out)
+    assert not any(value in str(data) for value in ("4711", "iVBOR", "Okafor", "Faith", "1984-03-09"))
+
+
 def test_a_reply_in_another_shape_is_restored():
     result = make().anonymize_data(ORDERS)
     first, second = result.data["orders"]
@@ -48,6 +63,14 @@ def test_a_reply_in_another_shape_is_restored():
     reply = [{"to": (first["email"],), "n": first["age"], "phone": second["phone"]}]
     assert restore(reply, result) == [{"to": ("anna@fernmail.org",), "n": first["age"], "phone": 3125550147}]
     assert "".join(Restorer(result).stream(f"Dear {second['name']}!")) == "Dear Tom Okafor!"
+
+
+def test_the_keys_and_dates_of_every_row_are_restored_in_a_text():
+    rows = [{"patient_id": f"P4821{n}", "visit_date": f"2021-05-1{n}"} for n in range(3)]
+    result = make().anonymize_data(rows)
+    assert (
+        restore("{patient_id} came on {visit_date}.".format(**result.data[2]), result) == "P48212 came on 2021-05-12."
+    )
 
 
 def test_data_is_restored_from_a_vault(tmp_path):
