@@ -64,9 +64,7 @@ def costs(chats: int) -> None:
             times.append(milliseconds(run, argument))
         held += held_back(Exchange(anonymizer, completions, chat(text), keep_pictures=False))
     print(f"A prompt: {mean(first):.1f} ms, {mean(first) / mean(plain):.2f} times `anonymize`")
-    print(
-        f"Held back: {mean(held):.1f} characters on average, {max(held)} at most, none after {held.count(0) / len(held):.0%}"
-    )
+    print(f"Held back: {mean(held):.1f} characters on average, and {max(held)} at most")
 
     first, last, turns = [], [], texts([WORDS, REPLY_WORDS])
     for number in range(chats):

@@ -107,7 +107,7 @@ def restore_message(message: Json, replies: Replies) -> None:
 def restore_event(event: Json, replies: Replies, echoed: Json) -> Iterator[Json]:
     for choice in objects(event.get("choices")):
         index, delta = choice.get("index", 0), choice.get("delta") or {}
-        places = [((index, key), delta, key) for key in _TEXTS]
+        places: list[tuple[Any, Json, str]] = [((index, key), delta, key) for key in _TEXTS]
         places.append(((index, "function_call"), delta.get("function_call") or {}, "arguments"))
         for at, call in enumerate(objects(delta.get("tool_calls"))):
             number = call.get("index", at)

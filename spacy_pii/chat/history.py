@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from spacy_pii.cells import Cell, Edit, Table, apply_edits, keys_of
 from spacy_pii.chat.cache import Cache

@@ -63,6 +63,6 @@ def create_app(
 
     app.mount("/page", StaticFiles(directory=_PAGE))
     handle_errors(app)
-    gateway = upstream and Gateway(upstream, engines, app.openapi()["paths"])
+    gateway = Gateway(upstream, engines, app.openapi()["paths"]) if upstream else None
     app.add_middleware(Gate, access=access, limits=limits, gateway=gateway)
     return app
