@@ -31,7 +31,9 @@ def anonymize(request: Json, walk: Walker) -> Json:
         "audio": refuse("a request for audio"),
         "web_search_options": lambda _: refuse("a search on the provider's side")(True),  # even {} turns it on
         "modalities": lambda kinds: kinds if kinds == ["text"] else refuse("a request for more than text")(kinds),
-        "logit_bias": lambda bias: bias if all(map(str.isdecimal, bias)) else walk.data(bias),
+        "logit_bias": lambda bias: (
+            bias if isinstance(bias, dict) and all(map(str.isdecimal, bias)) else walk.data(bias)
+        ),
         "tools": walk.each(lambda tool: walk.by_type(tool, "a tool", tools, "function")),
         "functions": walk.each(function),
         "response_format": walk.of(

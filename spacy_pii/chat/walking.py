@@ -25,7 +25,7 @@ _SCHEMA_WORDS = (
     "exclusiveMinimum exclusiveMaximum minLength maxLength minItems maxItems minProperties maxProperties"
 )
 _WORD = re.compile(r"[^\W\d]+(?:-[^\W\d]+)*")
-_MEDIA = re.compile(r'"data:[\w.+/-]+;base64,')
+_MEDIA = re.compile(r'"data:(\w+)/[\w.+-]+;base64,')
 
 
 def refuse(what: str) -> Handler:
@@ -59,8 +59,9 @@ class Walker:
             raise InputError(f"The request has a {type(value).__name__} where the API takes an object.")
         handlers = dict.fromkeys(kept.split(), self.option) | handlers
         unknown = {key: item for key, item in value.items() if key not in handlers and item is not None}
-        if unknown and not self._keep_pictures and _MEDIA.search(json.dumps(unknown)):
-            _refuse("a file in an unknown field")
+        for kind in _MEDIA.findall(json.dumps(unknown)) if unknown else ():
+            if kind != "image" or not self._keep_pictures:
+                _refuse("a file in an unknown field")
         examined = self.data(unknown)
         new = {key: handle(value[key]) for key, handle in handlers.items() if value.get(key) is not None}
         stay = (key for key in value if key not in unknown or key in examined)

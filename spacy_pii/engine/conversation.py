@@ -24,7 +24,8 @@ class Turn(NamedTuple):
     claims: list[str]
     replaced: list[str]
     seen: list[str]
-    names: list[str]
+    #: Each name, and its words joined by spaces.
+    names: dict[str, str]
 
 
 def turn_of(results: Sequence[Result]) -> Turn:
@@ -39,7 +40,7 @@ def turn_of(results: Sequence[Result]) -> Turn:
         list({made.claim for made in assignments}),
         list({identity(f.label, old) for f, old in changed}),
         list({word for value in values for word in spellings(value)}),
-        list(dict.fromkeys(old for f, old in changed if f.label == "PERSON")),
+        {old: " ".join(words_of(plain(old))) for f, old in changed if f.label == "PERSON"},
     )
 
 
@@ -57,7 +58,7 @@ class Conversation:
         self.replaced: set[str] = set()
         #: What was seen, normalised. No new surrogate may be any of it.
         self.seen: set[str] = set()
-        self._names: dict[str, None] = {}
+        self._names: dict[str, str] = {}
         self.add(turn_of(earlier))
         self._listed = Listed(earlier, kept=False) if self.replaced else None
 
@@ -69,7 +70,7 @@ class Conversation:
         self._claims.update(claims)
         self.replaced.update(replaced)
         self.seen.update(seen)
-        self._names.update(dict.fromkeys(names))
+        self._names.update(names)
 
     def find_earlier_surrogates(
         self, text: str, findings: Sequence[Finding], known: Mapping[str, Sequence[str]]
@@ -100,7 +101,7 @@ class Conversation:
         if not self._names:
             return known
         here = {word for f in findings for word in words_of(plain(text[f.start_char : f.end_char])) if len(word) > 2}
-        again = [name for name in self._names if not here.isdisjoint(words_of(plain(name)))]
+        again = [name for name, its in self._names.items() if not here.isdisjoint(its.split())]
         return {**known, "PERSON": [*known.get("PERSON", ()), *again]}
 
 

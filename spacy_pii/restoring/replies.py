@@ -12,7 +12,7 @@ from spacy_pii.text.folding import fold
 from spacy_pii.text.words import SYLLABLES, normalise, split
 
 _CONTEXT = 40
-_WORD_END = re.compile(rf"[\s{SYLLABLES}]")
+_WORD_END = re.compile(rf'[\s"|{SYLLABLES}]')
 _PUNCTUATION = " \t\r\n.,;:!?"
 _ONE_WORD = re.compile(r"[\s.,;:!?]*([^\W\d_]*)[\s.,;:!?]*")
 _MAY_BE_JSON = re.compile(r"[\s\[]*+(?:\{\s*+)?")

@@ -36,6 +36,17 @@ def test_it_listens_beyond_loopback_only_with_tokens_or_on_a_trusted_network(tok
     assert hosts == ["127.0.0.1", "0.0.0.0", "::"]
 
 
+def test_a_gateway_has_the_prompt_policy_unless_told_otherwise(tokens, monkeypatch):
+    texts = []
+    monkeypatch.setattr(
+        uvicorn, "run", lambda app, **_: texts.append(app.state.engines.replacer().anonymize("3 May 2021"))
+    )
+    for options in ([], ["--policy", "clinical"]):
+        command = ["serve", "--detectors", "rules", "--upstream", "http://127.0.0.1:1/v1", *options]
+        CliRunner().invoke(app, command, catch_exceptions=False)
+    assert [result.text == result.original for result in texts] == [True, False]
+
+
 def test_the_real_command_agrees_with_the_library_and_logs_no_text(tokens, tmp_path):
     text = "Margaret Oyelaran wrote from oyelaran@fernmail.org on 3 May 2021."
     command = [sys.executable, "-m", "spacy_pii", "serve", "--port", "0", "--tokens", tokens]
