@@ -1,10 +1,9 @@
 """What was found in the texts of recent requests, kept so that only the texts themselves can unlock it."""
 
 import hmac
-import json
+import marshal
 import secrets
 import threading
-import zlib
 from typing import Any
 
 from cachetools import LRUCache
@@ -29,11 +28,12 @@ class Cache:
     def get(self, digest: bytes) -> Any:
         with self._lock:
             item = self._items.get(digest[:32])
-        return item and json.loads(zlib.decompress(AESGCM(digest[32:]).decrypt(item[:_NONCE], item[_NONCE:], None)))
+        return item and marshal.loads(AESGCM(digest[32:]).decrypt(item[:_NONCE], item[_NONCE:], None))
 
     def put(self, digest: bytes, value: Any) -> None:
-        nonce, packed = secrets.token_bytes(_NONCE), zlib.compress(json.dumps(value).encode(), 1)
-        item = nonce + AESGCM(digest[32:]).encrypt(nonce, packed, None)
+        """`value` is plain data. It never leaves the process, and marshal reads it faster than json does."""
+        nonce = secrets.token_bytes(_NONCE)
+        item = nonce + AESGCM(digest[32:]).encrypt(nonce, marshal.dumps(value), None)
         if len(item) + _OVERHEAD <= self._items.maxsize:
             with self._lock:
                 self._items[digest[:32]] = item

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple
 from typing import NamedTuple
 
 from spacy_pii.cells import Cell, Edit, Table, apply_edits, keys_of
@@ -96,9 +95,9 @@ class History:
         else:
             learnt = []
             new = self._in_json(text, learnt) if _is_json(text) else self._in_prose(text, learnt)
-            self._cache.put(digest, [None if new == text else new, learnt])
+            self._cache.put(digest, [None if new == text else new, [(tuple(each.turn), *each[1:]) for each in learnt]])
         if learnt:
-            self._state = self._cache.digest(digest, "")
+            self._state = digest
         return text if new is None else new
 
     def _in_prose(self, text: str, learnt: list[_Learnt]) -> str:
@@ -109,7 +108,9 @@ class History:
             findings = [Finding(*row) for row in cached[0]]
         else:
             findings = engine.detect(text, lang=str(languages.read), known=given.known)
-            self._cache.put(digest, [[astuple(finding) for finding in findings]])
+            self._cache.put(
+                digest, [[(*map(int, f.span), f.label, f.kind, float(f.score), f.source) for f in findings]]
+            )
         result = self._recorder.replace_in(
             languages, text, findings, subject=given.subject, tenant=self._tenant, known=given.known
         )

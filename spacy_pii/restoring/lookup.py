@@ -25,7 +25,7 @@ class Lookup:
         rows: dict[str, str] = {}
         for entry in dict.fromkeys(entries):
             if words := words_of(plain(entry.new)):
-                row = json.dumps([" ".join(words), *entry]) + ","
+                row = json.dumps([" ".join(words), *entry], separators=(",", ":")) + ","
                 if row not in self._rows.get(words[0], ""):
                     rows[words[0]] = rows.get(words[0], "") + row
         return rows
