@@ -16,6 +16,7 @@ _KEPT = (
     "service_tier store prompt_cache_retention prompt_cache_options"
 )
 _TEXTS = ("reasoning_content", "reasoning", "content", "refusal")
+_ANTHROPIC_BLOCKS = ("tool_use", "tool_result", "image", "document", "search_result", "thinking", "redacted_thinking")
 _CALLS = {"function": "arguments", "custom": "input"}
 
 
@@ -87,7 +88,16 @@ def _message(message: Any, walk: Walker) -> Any:
 def _content(content: Any, walk: Walker) -> Any:
     text = walk.of("type cache_control prompt_cache_breakpoint", text=walk.text, refusal=walk.text)
     parts = {"text": text, "refusal": text, "image_url": walk.of("type cache_control", image_url=walk.picture)}
-    return walk.each(lambda part: walk.by_type(part, "content", parts))(content)
+
+    def examine(part: Any) -> Any:
+        if isinstance(part, dict) and part.get("type") in _ANTHROPIC_BLOCKS:
+            raise InputError(
+                f"The request has Anthropic's `{part['type']}` block, but this call takes OpenAI's chat format. "
+                "Convert the request, or send it to the gateway's /v1/messages."
+            )
+        return walk.by_type(part, "content", parts)
+
+    return walk.each(examine)(content)
 
 
 def restore(reply: Any, replies: Replies, echoed: Json) -> None:

@@ -1,9 +1,11 @@
 """Tell dates of birth from other dates."""
 
+import re
 from collections.abc import Iterable
 
+from spacy_pii.detect.pasted_tables import birth_date_cells
 from spacy_pii.detect.rules.cues import cue_before
-from spacy_pii.findings import Finding
+from spacy_pii.findings import Finding, paint
 from spacy_pii.lang import Lang
 from spacy_pii.lang.vocabulary import patterns
 from spacy_pii.text.escapes import plain
@@ -11,6 +13,7 @@ from spacy_pii.text.words import normalise
 
 _BIRTH_AFTER = patterns(r"(?i)[ (]{1,3}(?:\w+ ){0,3}<<dates.born_after>>\b")
 _BIRTH_BEFORE = patterns(r"(?i)\b<<dates.born_before>>\b[^.!?\n\d]{0,40}$|(?:\bb\.|\(\*|\bgeb\.) ?$")
+_CONSTRUCTOR = re.compile(r"""(?i)(?:\bnew )?(?<![\w.])(?=[\w.]*(?:date|time))[\w.]++\(["']?\Z""")
 
 
 class BirthDates:
@@ -18,7 +21,9 @@ class BirthDates:
 
     def __init__(self, text: str, findings: Iterable[Finding], lang: Lang) -> None:
         self._text, self._lang = text, lang
-        self._values = {self._value(f) for f in findings if f.label == "DATE" and self._is_cued(f)}
+        dates = [finding for finding in findings if finding.label == "DATE"]
+        in_column = paint(len(text), birth_date_cells(text) if dates else ())
+        self._values = {self._value(f) for f in dates if in_column[f.start_char] or self._is_cued(f)}
 
     def __contains__(self, finding: Finding) -> bool:
         return finding.label == "DATE" and self._value(finding) in self._values
@@ -28,9 +33,10 @@ class BirthDates:
 
     def _is_cued(self, finding: Finding) -> bool:
         before = plain(self._text[max(0, finding.start_char - 80) : finding.start_char])
+        outside = _CONSTRUCTOR.sub("", before)  # 'dob': datetime.date(1971, 6, 2)
         return (
             finding.kind == "birth_date"
-            or cue_before(before, len(before), self._lang).topic == "birth"
+            or any(cue_before(words, len(words), self._lang).topic == "birth" for words in {before, outside})
             or bool(
                 _BIRTH_BEFORE[self._lang].search(before) or _BIRTH_AFTER[self._lang].match(self._text, finding.end_char)
             )

@@ -15,6 +15,7 @@ from spacy_pii.detect.fields.date_parts import Part
 from spacy_pii.detect.fields.field import Field
 from spacy_pii.detect.fields.pairs import as_keyed
 from spacy_pii.detect.fields.roles import Fields
+from spacy_pii.detect.fields.rows import under_column_names
 from spacy_pii.findings import Finding, is_listed, is_prediction, merge
 from spacy_pii.labels import CLASSES, DEFAULT_LABELS, ON_REQUEST
 from spacy_pii.text.dates import ISO_DATE
@@ -53,7 +54,8 @@ class CellDetector:
         self, columns: Mapping[Cell, Column], context: Context, record: Sequence[Cell], parts: Mapping[Cell, Part]
     ) -> list[list[Finding]]:
         """Return the findings in some of a record's cells, as offsets into their texts."""
-        keyed = as_keyed([cell for cell in record if not cell.column])
+        undecided = [cell for cell in record if not cell.column]
+        keyed = as_keyed(undecided) | under_column_names(undecided)
         found: dict[Cell, list[Finding]] = {}
         for cell, column in columns.items():
             read = keyed.get(cell, cell)

@@ -51,7 +51,7 @@ def cells_under_headers(text: str) -> list[Finding]:
     [((12, 15), 'PERSON')]
     """
     found = []
-    for table, names, rows in (*_delimited(text), *_aligned(text), *_in_html(text), *_dumped(text)):
+    for table, names, rows in _tables(text):
         meanings = _meanings(table, names)
         for row in rows if any(meanings) else ():
             for (start, end), meaning in zip(row, meanings, strict=False):
@@ -65,6 +65,13 @@ def cells_under_headers(text: str) -> list[Finding]:
     return found
 
 
+def birth_date_cells(text: str) -> Iterator[_Span]:
+    """Yield the places of the cells under a header such as `dob`."""
+    for _, names, rows in _tables(text):
+        columns = [at for at, name in enumerate(names) if (m := headers.meaning((name,))) and m.kind == "birth_date"]
+        yield from (row[at] for row in rows for at in columns if at < len(row))
+
+
 def names_after_keys(text: str) -> Iterator[Finding]:
     """Yield the values of keys such as `first_name` in a query string, a log line, JSON or a repr."""
     for pair in _PAIR.finditer(text):
@@ -76,6 +83,10 @@ def names_after_keys(text: str) -> Iterator[Finding]:
             for part in _NAME_PART.finditer(text, *pair.span(group)):
                 if cell := headers.whole_cell(part[0], meaning):
                     yield replace(cell.moved(part.start()), score=0.9, source="rule:key")
+
+
+def _tables(text: str) -> list[tuple[str, list[str], list[list[_Span]]]]:
+    return [*_delimited(text), *_aligned(text), *_in_html(text), *_dumped(text)]
 
 
 def _meanings(table: str, names: Sequence[str]) -> list[Meaning | None]:

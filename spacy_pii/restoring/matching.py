@@ -104,6 +104,8 @@ def _fit(entry: Entry, view: str, start: int, end: int, settled: int) -> tuple[i
         return None
     # A short number may be a piece of a longer one. A hyphen beside a date or an amount makes a range.
     marks = ".,:/" if entry.label in ("DATE", "MONEY") and "-" not in new and not entry.neighbours else ".,:/-"
+    if entry.label in (*CODES, "POSTCODE") and len(found) > 3 and found.isdecimal():
+        marks = marks.replace(",", "")  # it is too long to be a group of thousands
     for edge, outside in ((view[start], before[::-1]), (view[end - 1], after)):
         is_piece = edge.isdigit() and outside[1:].isdigit() and outside[0] in marks
         if is_piece and (not is_distinct or entry.label == "MONEY"):

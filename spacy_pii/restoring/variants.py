@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
+from spacy_pii.detect.rules.national import is_national
 from spacy_pii.lang import Lang, parse_lang
 from spacy_pii.lang.names import lexicon
 from spacy_pii.lang.tables import tables, words
@@ -29,6 +30,7 @@ def with_variants(result: Result) -> Iterator[Entry]:
     """Yield a result's entries, those of the values that stayed, and the variants of the replaced ones."""
     lang = parse_lang(result._trail.lang)
     order = date_order((plain(result._value(f)) for f in result.findings if f.label == "DATE"), lang)
+    national = {result._value(f) for f in result.findings if f.label == "ID" and is_national(f.kind or "")}
     for entry in entries_of(result, kept=True):
         new, old = plain(entry.new), plain(entry.original)
         if entry.label in CODES and len(new) > 3 and not re.fullmatch(r"(?:19|20)\d\d", new):
@@ -36,15 +38,14 @@ def with_variants(result: Result) -> Iterator[Entry]:
         if new == old:
             yield entry
             continue
-        same, forms = None, list[tuple[str, str]]()
+        same, forms, label = None, list[tuple[str, str]](), entry.label
         if entry.label == "DATE" and (ours := _day(new, lang, order)) and (theirs := _day(old, lang, order)):
             same, forms = str(theirs), list(zip(_written(ours, lang), _written(theirs, lang), strict=True))
-        elif entry.label in ("CARD", "IBAN"):
-            forms = _last_four(new, old)
+        elif entry.label in ("CARD", "IBAN") or entry.original in national:
+            forms, label = _last_four(new, old), "CARD"
         elif entry.label == "PERSON" and not entry.neighbours:
             forms = _names(new, old, lang)
         yield entry._replace(identity=same or entry.identity)
-        label = "CARD" if entry.label == "IBAN" else entry.label
         for form, its in dict.fromkeys(forms):
             if form != its:
                 yield Entry(form, its, label, same or normalise(its), False)
@@ -74,7 +75,7 @@ def _written(day: date, lang: Lang) -> list[str]:
 
 def _last_four(new: str, old: str) -> list[tuple[str, str]]:
     ours, theirs = normalise(new), normalise(old)
-    return [(ours[-4:], theirs[-4:])] if len(ours) > 11 and (ours[-4:] + theirs[-4:]).isdecimal() else []
+    return [(ours[-4:], theirs[-4:])] if len(ours) > 7 and (ours[-4:] + theirs[-4:]).isdecimal() else []
 
 
 def _names(new: str, old: str, lang: Lang) -> list[tuple[str, str]]:

@@ -26,6 +26,7 @@ TOKEN_HEADER = "X-Spacy-Pii-Token"
 LEFT_ALONE_HEADER = "X-Spacy-Pii-Left-Alone"
 
 _APIS: dict[str, Api] = {f"/v1{api.PATH}": api for api in list[Api]([completions, responses, messages])}
+_APIS["/v1/messages/count_tokens"] = messages
 # Any other header or parameter could name the user, as those of some chat front ends do.
 _SENT_HEADERS = (
     *("authorization", "x-api-key", "api-key", "anthropic-version", "anthropic-beta"),
@@ -64,7 +65,7 @@ class Upstream:
         if exchange.api is messages:  # Anthropic's clients have a base without /v1
             base = base.removesuffix("/v1") + "/v1"
         parameters = {key: value for key, value in request.query_params.items() if key in _SENT_PARAMETERS}
-        url = self._url.copy_with(path=base + exchange.api.PATH)
+        url = self._url.copy_with(path=base + request.scope["path"].removeprefix("/v1"))
         headers = [(name, value) for name, value in request.headers.raw if name.decode("latin-1") in _SENT_HEADERS]
         return self.client.build_request(
             "POST",

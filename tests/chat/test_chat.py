@@ -215,3 +215,61 @@ def test_arguments_stay_valid_json_however_they_are_cut(odd, value, is_ascii, si
 @pytest.mark.parametrize("text", ['{"a": "b\\', '{"a', '{"a": "C:\\qx and more words"', '{"a": 1}} ]', "[1] x", "{"])
 def test_broken_json_loses_nothing(odd, text):
     assert odd.new_replies().whole(text).replace("\\\\", "\\") == text
+
+
+NAMES, ROW = ["full_name", "dob", "password", "shipped"], ["Anna Smith", "1971-06-02", "hunter2x", "2024-03-05"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"columns": NAMES, "index": [0], "data": [ROW]},
+        {"result": {"rows": [ROW, [None, *ROW[1:]]], "fields": NAMES}},
+        [NAMES, ROW],
+        {"patients": [NAMES, ROW]},
+    ],
+)
+def test_a_list_of_column_names_gives_the_rows_their_keys(anonymizer, table):
+    [sent] = texts_of(anonymizer.anonymize_chat(chat(json.dumps(table))))
+    for text in (sent, json.dumps(anonymizer.anonymize_data(table).data)):
+        assert [value for value in ROW if value in text] == ["2024-03-05"]
+        assert json.dumps(NAMES) in text
+
+
+def test_the_keys_in_a_list_of_pairs_are_no_column(anonymizer):
+    assert anonymizer.anonymize_data([["password", ""], ["email", ""]]).data == [["password", ""], ["email", ""]]
+
+
+@pytest.mark.parametrize(
+    ("text", "born"),
+    [
+        ("qty,dob,shipped\n4,1971-06-02,2024-03-05\n5,1980-01-05 00:00:00,2024-03-05\n", ["1971-06-02", "1980-01-05"]),
+        ("| qty | dob | shipped |\n|---|---|---|\n| 4 | 2 June 1971 | 2024-03-05 |", ["2 June 1971"]),
+        ("[{'dob': datetime.date(1971, 6, 2), 'shipped': Timestamp('2024-03-05')}]", ["1971, 6, 2"]),
+    ],
+)
+def test_a_header_or_a_key_marks_a_birth_date_in_text(anonymizer, text, born):
+    [sent] = texts_of(anonymizer.anonymize_chat(chat(text)))
+    assert not any(day in sent for day in born)
+    assert sent.count("2024-03-05") == text.count("2024-03-05")
+
+
+def test_numbers_joined_by_a_comma_are_restored(anonymizer):
+    sent = anonymizer.anonymize_chat(chat('{"mrn": [48213, 77120]}'))
+    new = json.loads(texts_of(sent)[0])["mrn"]
+    assert new != [48213, 77120]
+    for form in ("a,{},{}", "[{},{}]", "1,{},{},42"):
+        assert restore(form.format(*new), sent) == form.format(48213, 77120)
+    assert restore(f"0.{new[0]}", sent) == f"0.{new[0]}"
+
+
+def test_the_last_four_digits_of_a_national_number_go_both_ways(anonymizer):
+    sent = anonymizer.anonymize_chat(chat("My SSN is 536-22-8741"))
+    reply = f"It has {texts_of(sent)[0][-4:]} at the end."
+    assert restore(reply, sent) == "It has 8741 at the end." != reply
+    assert texts_of(anonymizer.anonymize_chat(chat("My SSN is 536-22-8741", restore(reply, sent))))[1] == reply
+
+
+def test_an_anthropic_block_is_refused_with_the_format_to_use(anonymizer):
+    with pytest.raises(InputError, match="takes OpenAI's chat format"):
+        anonymizer.anonymize_chat(chat([{"type": "tool_result", "tool_use_id": "t", "content": "x"}]))

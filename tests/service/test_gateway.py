@@ -324,3 +324,11 @@ def test_a_client_that_hangs_up_cancels_the_call(gateway, provider):
 def test_the_upstream_must_be_a_plain_url(url):
     with pytest.raises(SettingError, match="--upstream takes a URL"):
         Upstream(url)
+
+
+def test_tokens_are_counted_in_the_replaced_request(gateway, provider):
+    provider.answer = lambda call: call.reply({"input_tokens": 12})
+    assert gateway().anthropic.messages.count_tokens(model="m", messages=ASK).input_tokens == 12
+    [call] = provider.calls
+    assert call.path == "/v1/messages/count_tokens"
+    assert call.said.startswith("Ask ") and "jo@fernmail.org" not in call.said
