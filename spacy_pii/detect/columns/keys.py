@@ -82,7 +82,7 @@ class Keys:
 
     def padded(self, decided: Decisions) -> Decisions:
         """Return the keys whose columns differ in their leading zeros, while no column tells two keys apart by them."""
-        found = {}
+        found: Decisions = {}
         for group in {id(group): group for group in self._groups.values()}.values():
             keys = [s for s in group if decided[s].kind in ("key", "subject")]
             values = [{key for key in map(key_of, s.distinct) if key.isdecimal()} for s in keys]

@@ -55,7 +55,7 @@ def may_hold_a_name(text: str, detector: Detector) -> bool:
 def is_ordinary(text: str, prediction: Finding, detector: Detector) -> bool:
     """Whether a prediction without context, as in a file's name, is only ordinary words, with a year or a month."""
     words = split(_PERIOD.sub(" ", text[slice(*prediction.span)]))
-    if not words or detector.model is None:
+    if detector.model is None or (not words and prediction.label == "DATE" and len(text[slice(*prediction.span)]) > 4):
         return False
     lang, is_common = detector.language(text), detector.model.splitter.is_common
     if any(is_only_title(word, lang) for word in split(text)):
