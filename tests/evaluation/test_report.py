@@ -110,7 +110,7 @@ def test_language_and_known_values_reach_the_detector_and_a_pipeline(tmp_path):
     nlp.to_disk(tmp_path)
     for system in (run_detector([document], Settings(detectors=["rules"])), run_pipeline(str(tmp_path), [document])):
         assert [mark.label for mark in system.found[0]] == ["PERSON", "PHONE"]
-    with pytest.raises(InputError, match="gold:7: Unknown language it"):
+    with pytest.raises(InputError, match="gold:7: Unknown language th"):
         run_detector([replace(document, lang="th")], Settings(detectors=["rules"]))
 
 

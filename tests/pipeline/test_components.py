@@ -133,8 +133,8 @@ def test_it_fails_closed():
         pipeline("pii_matcher", "pii_surrogate", detectors=[], labels=["PERSON"])(TEXT)
     with pytest.raises(InputError, match="no earlier component"):
         pipeline("pii_surrogate", extra_spans=["mine"])(TEXT)
-    with pytest.raises(SettingError, match="Unknown language it"):
-        pipeline("pii_surrogate", lang="th")
+    with pytest.raises(SettingError, match="Unknown language lt"):
+        pipeline("pii_surrogate", lang="lt")
     with pytest.raises(SettingError, match="Unknown setting treshold"):
         spacy_pii.load(treshold=0.3)
 

@@ -48,7 +48,7 @@ def test_every_supported_entity_can_be_asked_for(client):
     assert {"PERSON", "CREDIT_CARD", "IBAN_CODE", "US_SSN"} <= set(entities)
     assert "ORGANIZATION" not in entities  # this server has no model
     assert set(analyze(client, entities=entities)) >= set(analyze(client))
-    assert client.get("/supportedentities", params={"language": "ja"}).status_code == 422
+    assert client.get("/supportedentities", params={"language": "th"}).status_code == 422
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def recognizer(regex, **options):
     [
         ({"entities": ["SHOE_SIZE"]}, "Unknown label SHOE_SIZE"),
         ({"entities": ["ZIP"], "ad_hoc_recognizers": [ZIP], "language": "de"}, "Unknown label ZIP"),
-        ({"language": "ja"}, "Unknown language"),
+        ({"language": "th"}, "Unknown language"),
         ({"trace": True}, "trace"),
         ({"nlp_artifacts": {}}, "not supported"),
         ({"regex_flags": 2}, "only where"),

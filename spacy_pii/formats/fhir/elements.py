@@ -38,7 +38,7 @@ _PATH = re.compile(r"(?:(https?://[^?]*?)/)?([A-Z][A-Za-z]+)(?:/([^/?]+)(?:/_his
 _PARAMETER = re.compile(r"(?<![^&])([\w.:-]+)=(?:[^&]*(?:\||%7[Cc])|[A-Z][A-Za-z]+/)?([^&]*)")
 _QUERY = re.compile(r"[\w.:-]+=[^&]*(?:&[\w.:-]+=[^&]*)*")
 _PLAIN_PARAMETERS = ("_count", "_format", "_sort", "_include", "_revinclude", "code", "category", "status")
-_TAG = r"""/?[A-Za-z][\w:-]*+(?>\s++[\w:-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+\s*+/?"""
+_TAG = r"""/?[A-Za-z][\w:-]*+(?>(?:\s++[\w:-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*)\s*+/?"""
 _XHTML = re.compile(rf"<!--(.*?)(?:-->|\Z)|<({_TAG})>|(.[^<]*+)", re.DOTALL)
 _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*=\s*(["'])(.*?)\2""", re.DOTALL)
 _LAYOUT = ("xmlns", "class", "style", "lang", "xml:lang", "border", "width", "colspan", "rowspan", "align", "valign")
