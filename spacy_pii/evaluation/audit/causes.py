@@ -55,7 +55,7 @@ def _has_form(document: Labelled, index: int) -> bool:
     hits = rules.find(document.text[start : span.end + _CUE_REACH], parse_lang(document.lang))
     at_span = (h for h in hits if h.start_char < span.end - start and h.end_char > span.start - start)
     # The rules also find a card or an IBAN that fails its checksum, with a lower score.
-    return any(h.label == span.label and (h.score == 1 or h.label not in ("CARD", "IBAN")) for h in at_span)
+    return any(h.label == span.label and (h.score > 0.95 or h.label not in ("CARD", "IBAN")) for h in at_span)
 
 
 @cache
