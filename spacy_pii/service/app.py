@@ -47,7 +47,7 @@ def create_app(
         swagger_ui_parameters={"validatorUrl": None},
         telemetry={"exclude": lambda scope: True},  # FastAPI's own would export queries and the messages of errors
     )
-    app.state.engines, app.state.access = engines, access
+    app.state.engines, app.state.access, app.state.limits = engines, access, limits
     app.state.presidio_operator = Surrogate() if presidio_surrogates else Replace()
     for router in (routes.router, analyzer.router, anonymizer.router):
         app.include_router(router, dependencies=[DOCUMENTED])

@@ -86,6 +86,7 @@ async def settings(request: Request, engine: Shared) -> schemas.Settings:
         labels=engine.labels,
         modes=list(BUILT_IN),
         needs_token=request.app.state.access.needs_token,
+        max_body=request.app.state.limits.max_body,
     )
 
 

@@ -108,6 +108,7 @@ class Settings(BaseModel):
     labels: dict[str, bool] = Field(description="Each label that can be found, and whether it is on by default.")
     modes: list[str]
     needs_token: bool
+    max_body: int = Field(description="The largest request, in bytes.")
 
 
 def finding_as_json(finding: Finding, shape: type[Found]) -> dict[str, object]:
