@@ -54,7 +54,7 @@ class RestoredData(AnonymizedData):
 
 class DetectRequest(Body):
     text: str
-    lang: str | None = Field(None, description="en, de, es, fr, nl or sv, or with a region, as in en-GB.")
+    lang: str | None = Field(None, description="A code such as de, or one with a region, as in en-GB.")
     labels: list[str] | None = Field(None, description="Only these labels.")
     known: dict[str, list[str]] | None = Field(None, description="Values that are known to occur, by label.")
 
