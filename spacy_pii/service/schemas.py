@@ -54,7 +54,7 @@ class RestoredData(AnonymizedData):
 
 class DetectRequest(Body):
     text: str
-    lang: str | None = Field(None, description="en, de, es, fr, nl or sv, or with a region, as in en-GB.")
+    lang: str | None = Field(None, description="A code such as de, or one with a region, as in en-GB.")
     labels: list[str] | None = Field(None, description="Only these labels.")
     known: dict[str, list[str]] | None = Field(None, description="Values that are known to occur, by label.")
 
@@ -108,6 +108,7 @@ class Settings(BaseModel):
     labels: dict[str, bool] = Field(description="Each label that can be found, and whether it is on by default.")
     modes: list[str]
     needs_token: bool
+    max_body: int = Field(description="The largest request, in bytes.")
 
 
 def finding_as_json(finding: Finding, shape: type[Found]) -> dict[str, object]:
