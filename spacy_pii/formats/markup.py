@@ -22,7 +22,7 @@ _ATTRIBUTE = re.compile(r"""([^\W\d][\w:.-]*+|[@:][\w:.-]++)(?:\s*+=\s*+(?:"([^"
 _TOKEN = re.compile(
     r"<!--(?P<comment>.*?)(?:-->|\Z)|<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|\Z)"
     r"|<[!?](?P<instruction>[^<>]*+)>"
-    rf"|<(?P<closes>/?)(?P<name>[^\W\d][\w:.-]*+)(?P<attributes>(?:[\s/]*+{_ATTRIBUTE.pattern})*+)[\s/]*+>",
+    rf"|<(?P<closes>/?)(?P<name>[^\W\d][\w:.-]*+)(?P<attributes>(?>(?:[\s/]*+{_ATTRIBUTE.pattern})*))[\s/]*+>",
     re.DOTALL,
 )
 _STANDARD_INSTRUCTION = re.compile(
@@ -30,9 +30,9 @@ _STANDARD_INSTRUCTION = re.compile(
     r"""|doctype\s+[\w:]+(?:\s+public\s+"-//W3C//[^"]*"(?:\s+"https?://www\.w3\.org/[^"]*")?)?\s*"""
 )
 _CODED_FILE = re.compile(
-    r"(?i)data:(?P<type>[\w/+.-]{0,100})(?:;[\w=.-]{1,50}){0,3};base64,(?:[\w+/=%-]|[\r\n]\s*+|&#\w+;)*+"
-    r"|(?<![a-z\d+/])(?=[a-z\d+/]{60})(?=(?:[a-z\d+/](?:\s|&#\w+;)*+){200})"
-    r"(?:[a-z\d+/]{60,}+(?:\s|&#\w+;)*+)++[a-z\d+/]*+=*+"
+    r"(?i)data:(?P<type>[\w/+.-]{0,100})(?:;[\w=.-]{1,50}){0,3};base64,(?>(?:[\w+/=%-]|[\r\n]\s*+|&#\w+;)*)"
+    r"|(?<![a-z\d+/])(?=[a-z\d+/]{60})(?=(?:[a-z\d+/](?>(?:\s|&#\w+;)*)){200})"
+    r"(?>(?:[a-z\d+/]{60,}+(?>(?:\s|&#\w+;)*))+)[a-z\d+/]*+=*+"
 )
 #: What can hold words in CSS. The names of fonts are matched only to be passed over.
 _CSS_TEXT = re.compile(

@@ -19,8 +19,8 @@ _MAY_BE_JSON = re.compile(r"[\s\[]*+(?:\{\s*+)?")
 _IS_JSON = re.compile(r'\s*+(?:\[[\s\[]*+"|[\s\[]*+\{\s*+["}])')
 # An escape is taken only when it is whole, and half of a surrogate pair only when what follows it is known.
 _IN_STRING = re.compile(
-    r'(?:[^"\\]++|\\["\\/bfnrt]|\\u(?![dD][89abAB])[\da-fA-F]{4}'
-    r"|\\u[\da-fA-F]{4}(?:\\u[dD][c-fC-F][\da-fA-F]{2}|(?=[^\\]|\\[^u]|\\u(?![dD][c-fC-F])..)))*+"
+    r'(?>(?:[^"\\]++|\\["\\/bfnrt]|\\u(?![dD][89abAB])[\da-fA-F]{4}'
+    r"|\\u[\da-fA-F]{4}(?:\\u[dD][c-fC-F][\da-fA-F]{2}|(?=[^\\]|\\[^u]|\\u(?![dD][c-fC-F])..)))*)"
 )
 _LONGEST_ESCAPE = 12
 _BARE = re.compile(r'[^][{}\s:,"]+')

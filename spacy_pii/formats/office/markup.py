@@ -74,7 +74,7 @@ _NO_TEXT = re.compile(rf"\s*|true|false|{_GUID}")
 #: A keyword, a number, a colour, a language, or ranges of cells.
 _TOKEN = re.compile(
     r"[a-z][A-Za-z\d]*|[-+\d.,% ]+(?:pt|in|cm|mm|px|f)?|#?[\dA-Fa-f]+|[a-z]{2,3}(?:-[A-Za-z]{2,4})+|_x0000_\w\d+"
-    r"|(?:\$?[A-Z]{1,3}\$?\d+[: ]?)++|\$?[A-Z]{1,3}:\$?[A-Z]{1,3}|R[\da-f]{16}"
+    r"|(?>(?:\$?[A-Z]{1,3}\$?\d+[: ]?)+)|\$?[A-Z]{1,3}:\$?[A-Z]{1,3}|R[\da-f]{16}"
 )
 _BREAKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 

@@ -25,10 +25,10 @@ TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[-+][\d:]+)?")
 _OWN_NAME = re.compile(r"_(?:Toc|Ref|Hlk|Hlt)\d+|_GoBack|_top|_xl\w+\.\w+|TRUE|FALSE")
 _FORMULA = re.compile(
     r"""
-    "(?P<string>(?:[^"]|"")*+)"
-    | '(?P<book>\[\d+\])?(?P<quoted>(?:[^']|'')++)'!
+    "(?P<string>(?>(?:[^"]|"")*))"
+    | '(?P<book>\[\d+\])?(?P<quoted>(?>(?:[^']|'')+))'!
     | \#[A-Z/0]+[!?]? | \[(?:\d+|\#[\w ]+)\]
-    | \[@?(?P<column>(?:'.|[^\[\]'])++)\]
+    | \[@?(?P<column>(?>(?:'.|[^\[\]'])+))\]
     | (?P<sheet>[\w.]++)!
     | [\w.]++\(
     | (?P<range>(?:\$?[A-Z]{1,3}\$?\d{1,7}|\$?[A-Z]{1,3}:\$?[A-Z]{1,3}|\$?\d+:\$?\d+)(?![\w.]))
@@ -95,7 +95,7 @@ def link(value: str, swap: Swap) -> str:
         return "#" + formula(value[1:], swap)
     scheme, address = re.split(r"(?i)(?<=^mailto:)|(?<=^tel:)|^(?!mailto:|tel:)", unquote(value), maxsplit=1)
     new = swap(address)
-    return value if new == address else scheme + quote(new, safe="/:?#@!$&'()*+,;=")
+    return value if new == address else scheme + quote(new, safe="/:?#@!$&'*+,;=()")
 
 
 def formula(value: str, swap: Swap) -> str:
