@@ -2,6 +2,8 @@
 
 import json
 import re
+import shutil
+import tempfile
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,10 +13,9 @@ from tokenizers import Regex, Tokenizer, normalizers, pre_tokenizers
 
 from spacy_pii.errors import InputError
 
-_LATIN = re.compile(r"▁?[!-~¡-ɏḀ-ỿ‐-₿]*")
-_LETTER = re.compile(
-    r"▁?[Ͱ-ӿא-תء-ي]"
-)  # Greek, Cyrillic, Hebrew and Arabic, which names in other scripts are spelled in
+# Latin, Greek, Cyrillic, Arabic, Devanagari, punctuation, kana, Han and Hangul
+_OUR_SCRIPTS = re.compile(r"▁?[!-~¡-ɏḀ-ỿͰ-ӿ،-ٰऀ-ॿ‐-₿、-ヿ一-鿿가-힣]*")
+_HEBREW_LETTER = re.compile(r"▁?[א-ת]")
 
 
 def prepare_encoder(name: str, texts: Iterable[str], output: Path, *, layers: int, pieces: int) -> None:
@@ -47,6 +48,31 @@ def prepare_encoder(name: str, texts: Iterable[str], output: Path, *, layers: in
     PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token=source.pad_token).save_pretrained(output)
 
 
+def replace_pieces(folder: Path, name: str, texts: Iterable[str], pieces: int) -> None:
+    """Give the trained encoder in `folder` a new choice of wordpieces from `name`, the encoder that it came from.
+
+    This is sound only because training leaves the embeddings as they were, which is checked.
+    """
+    import torch
+    from transformers import AutoModel
+
+    model = AutoModel.from_pretrained(folder)
+    old_ids = Tokenizer.from_file(str(folder / "tokenizer.json")).get_vocab()
+    with tempfile.TemporaryDirectory() as scratch:
+        prepare_encoder(name, texts, Path(scratch), layers=1, pieces=pieces)
+        new_ids = Tokenizer.from_file(f"{scratch}/tokenizer.json").get_vocab()
+        embeddings = AutoModel.from_pretrained(scratch).get_input_embeddings()
+        shared = list(old_ids.keys() & new_ids.keys())
+        old = model.get_input_embeddings().weight[[old_ids[piece] for piece in shared]]
+        new = embeddings.weight[[new_ids[piece] for piece in shared]]
+        if old.shape != new.shape or not torch.cosine_similarity(old, new).mean() > 0.95:
+            raise InputError(f"The starting weights do not have the embeddings of {name}, so `pieces` cannot change.")
+        model.set_input_embeddings(embeddings)
+        model.config.vocab_size = embeddings.num_embeddings
+        model.save_pretrained(folder)
+        shutil.copy(f"{scratch}/tokenizer.json", folder)
+
+
 def check_architecture(config: Any) -> None:
     if config.model_type not in ("bert", "roberta", "xlm-roberta", "camembert"):
         raise InputError(f"Only BERT and RoBERTa encoders can be exported, not {config.model_type}.")
@@ -66,7 +92,7 @@ def _show_layout(tokenizer: Tokenizer) -> None:
 
 
 def _prune(tokenizer: Tokenizer, texts: Iterable[str], size: int) -> tuple[Tokenizer, list[int]]:
-    """Keep single letters and the pieces that `texts` use, then fill up with the commonest Latin pieces."""
+    """Keep single letters and the pieces that `texts` use, then fill up with the commonest of our scripts."""
     spec: dict[str, Any] = json.loads(tokenizer.to_str())
     vocab = spec["model"]["vocab"]
     used = Counter(piece for text in texts for piece in tokenizer.encode(text).ids)
@@ -74,9 +100,9 @@ def _prune(tokenizer: Tokenizer, texts: Iterable[str], size: int) -> tuple[Token
 
     def priority(index: int) -> tuple[bool, int, bool, float]:
         piece, score = vocab[index]
-        latin = bool(_LATIN.fullmatch(piece))
-        needed = index in special or bool(_LETTER.fullmatch(piece)) or (latin and len(piece.lstrip("▁")) < 2)
-        return needed, used[index], latin, score
+        ours = bool(_OUR_SCRIPTS.fullmatch(piece))
+        needed = index in special or bool(_HEBREW_LETTER.fullmatch(piece)) or (ours and len(piece.lstrip("▁")) < 2)
+        return needed, used[index], ours, score
 
     kept = sorted(sorted(range(len(vocab)), key=priority, reverse=True)[:size])
     new_id = {old: new for new, old in enumerate(kept)}

@@ -19,18 +19,30 @@ _HOME = {
     "es": ("es_ES", "es_ES", "es_MX", "es_CO", "es_AR", "es_CL"),
     "fr": ("fr_FR", "fr_FR", "fr_CA", "fr_CH"),
     "nl": ("nl_NL", "nl_BE"),
-    "sv": ("sv_SE",),
+    "pt": ("pt_BR", "pt_PT"),
+    "nb": ("no_NO",),
+    **{name[:2]: (name,) for name in ("sv_SE", "cs_CZ", "da_DK", "fi_FI", "hr_HR", "hu_HU", "id_ID", "it_IT")},
+    **{name[:2]: (name,) for name in ("no_NO", "pl_PL", "ro_RO", "sk_SK", "tr_TR")},
 }
-_ABROAD = (
-    *(locales[0] for locales in _HOME.values()),
-    *("cs_CZ", "da_DK", "fi_FI", "hr_HR", "hu_HU", "id_ID", "it_IT", "no_NO", "pl_PL", "pt_BR", "pt_PT", "ro_RO"),
-    *("sk_SK", "sl_SI", "en_IN"),
-)
+_ABROAD = (*(locales[0] for locales in _HOME.values()), "pt_PT", "sl_SI", "en_IN")
+#: The languages that are not written in Latin letters.
+OTHER_SCRIPTS = {
+    "zh": ("zh_CN", "zh_TW"),
+    "ar": ("ar_SA", "ar_AA"),
+    **{name[:2]: (name,) for name in ("el_GR", "ru_RU", "uk_UA", "ja_JP", "ko_KR", "hi_IN")},
+}
 # These locales have names in Latin letters, but no streets or towns of their own.
 _NAMES_ONLY = (
-    *("en_KE", "en_NG", "en_PK", "en_TH", "et_EE", "fr_DZ", "ga_IE", "is_IS", "lt_LT", "lv_LV", "sw", "tr_TR"),
+    *("en_KE", "en_NG", "en_PK", "en_TH", "et_EE", "fr_DZ", "ga_IE", "is_IS", "lt_LT", "lv_LV", "sw"),
     *("tw_GH", "uz_UZ", "yo_NG", "zu_ZA", "ja_JP", "zh_CN", "ru_RU"),
 )
+# Faker has few of these in Latin letters, and many are also ordinary words.
+_EAST_ASIAN_SURNAMES = """
+    An Bae Baek Bui Cao Cha Chan Cheung Cho Choi Chow Chu Dang Ding Do Du Duong Fan Fu Go Gu Ha Han He Ho Hong Hu Huynh
+    Im Jang Jin Jo Jung Kang Kim Ko Koh Kwok Kwon Lai Lam Lau Le Lee Li Lim Lin Lo Long Lu Ly Ma Min Mo Moon Na Nam Ng
+    Ngo Nguyen No Oh Ong Pan Park Pham Phan Ryu Seo Shin So Son Song Su Sun Tan Tang To Tong Tran Vo Vu Woo Wu Xu Ye Yi
+    Yoo Yoon You Yu
+"""
 _DATE_FORMATS = (
     *("short", "medium", "long", "long", "d MMMM y", "d MMM y", "dd.MM.y", "d.M.yy", "dd/MM/y", "M/d/y", "MM/dd/yy"),
     *("y-MM-dd", "dd-MM-y", "dd-MMM-y", "ddMMMy", "y/MM/dd", "dd MM y"),
@@ -50,6 +62,7 @@ _FAKER_METHODS = {
     "SECRET": ("password",),
 }
 _NAME_WORD = re.compile(r"[^\W\d_]+")
+_OTHER_LETTER = re.compile(r"[Ͱ-ॿ぀-힣]")
 
 
 @cache
@@ -82,6 +95,8 @@ class Values:
                 return format_date(day, random.choice(_DATE_FORMATS), random.choice(_HOME[lang]))
             case "AGE":
                 return str(random.randrange(1, 100))
+            case "SECRET" if random.random() < 0.2:
+                return random.choice("  -").join(_faker(_HOME[lang][0]).words(random.randint(3, 5)))
             case "ID":
                 groups = ["?" * random.randint(1, 3)] * (random.random() < 0.5)
                 groups += ["#" * random.randint(3, 7) for _ in range(random.randint(1, 2))] + ["#"]
@@ -94,7 +109,10 @@ class Values:
 
     def like(self, value: str, label: str, lang: str) -> str:
         """A value that can stand where `value` stood, in its letter case."""
-        new = self._like(value, label, lang[:2] if lang[:2] in _HOME else "en")
+        if lang[:2] in OTHER_SCRIPTS and (_OTHER_LETTER.search(value) or label in ("DATE", "MONEY")):
+            new = self._like_in_script(value, label, lang[:2])
+        else:
+            new = self._like(value, label, lang[:2] if lang[:2] in _HOME else "en")
         if label in ("PERSON", "ORG", "LOCATION", "ADDRESS") and len(value) > 4:
             return new.lower() if value.islower() else new.upper() if value.isupper() else new
         return new
@@ -121,6 +139,16 @@ class Values:
             return self.new(label, lang)
         return self._other_digits(self.random.choice(marked))
 
+    def _like_in_script(self, value: str, label: str, lang: str) -> str:
+        chance, faker = self.random.random(), _faker(self.random.choice(OTHER_SCRIPTS[lang]))
+        if label == "PERSON" and chance < 0.4:
+            if lang in ("zh", "ja", "ko"):
+                return faker.last_name() + " " * (" " in value) + faker.first_name() if len(value) > 2 else value
+            return f"{faker.first_name()} {faker.last_name()}" if " " in value else faker.first_name()
+        if label in ("PERSON", "ORG", "LOCATION", "ADDRESS"):
+            return self._other_digits(self.random.choice(self._marked.get((label, lang), [value])))
+        return value if label in ("DATE", "AGE") else self._other_digits(value)
+
     def _other_digits(self, value: str) -> str:
         return re.sub(r"(?<=\w)\d", lambda _: self.random.choice(string.digits), value)
 
@@ -129,6 +157,7 @@ class Values:
         random = self.random
         locale = random.choice(_HOME[lang] if random.random() < 0.5 else _ABROAD + _NAMES_ONLY)
         romanised = "romanized_" if locale in ("ja_JP", "zh_CN") else ""
+        surname = random.choice(_EAST_ASIAN_SURNAMES.split()) if random.random() < 0.05 else ""
 
         def change(word: re.Match[str]) -> str:
             if len(word[0]) == 1:
@@ -138,6 +167,7 @@ class Values:
             alone = len(word[0]) == len(name)
             first = random.random() < 0.5 if alone else (word.start() == 0) != ("," in name)
             new: str = getattr(_faker(locale), f"{'first' if first else 'last'}_{romanised}name")()
+            new = new if first else surname or new
             return new.upper() if word[0].isupper() else new.lower() if word[0].islower() else new
 
         return _NAME_WORD.sub(change, name)
