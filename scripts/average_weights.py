@@ -21,7 +21,7 @@ def average(checkpoints: Sequence[Path], output: Path) -> None:
     encoders = [tagger.model.get_ref("transformer").transformer for tagger in taggers]
     states = [encoder.state_dict() for encoder in encoders]
     encoders[0].load_state_dict({name: sum(state[name] for state in states) / len(states) for name in states[0]})
-    for ref in ("hidden", "output"):
+    for ref in set(taggers[0].model.ref_names) - {"transformer"}:
         layers = [tagger.model.get_ref(ref) for tagger in taggers]
         for name in layers[0].param_names:
             layers[0].set_param(name, sum(layer.get_param(name) for layer in layers) / len(layers))

@@ -1,4 +1,4 @@
-"""An int8 export, turned back into weights that can be trained."""
+"""An export, turned back into weights that can be trained."""
 
 from pathlib import Path
 from typing import Any
@@ -9,59 +9,21 @@ import torch
 from onnx.numpy_helper import to_array
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
+from spacy_pii.distill.first_format import read_first_format
+from spacy_pii.distill.quantise import from_four_bits
 from spacy_pii.distill.weights import Linear, save_head
 from spacy_pii.errors import InputError
 from spacy_pii.ner.exported import ExportedModel
 
-
-class _Weights:
-    """The graph's weights, by kind and in the order in which it uses them. The exporter's names are not stable."""
-
-    def __init__(self, graph: Any) -> None:
-        self._arrays = {tensor.name: to_array(tensor) for tensor in graph.initializer}
-        self.norms: list[Linear] = []
-        self.attentions: list[Linear] = []
-        self.matrices: list[Any] = []
-        self.added: list[Any] = []
-        for node in graph.node:
-            self._read(node, {a.name: onnx.helper.get_attribute_value(a) for a in node.attribute})
-
-    def _read(self, node: Any, attributes: dict[str, Any]) -> None:
-        inputs = [self._arrays.get(name) for name in node.input]
-        match node.op_type:
-            case "Constant":
-                self._arrays[node.output[0]] = to_array(attributes["value"])
-            case "Identity" if inputs[0] is not None:
-                self._arrays[node.output[0]] = inputs[0]
-            case "Gather" if node.input[1] == "ids":
-                self.words = self._float(node.input[0])
-            case "Slice" if inputs[0] is not None and inputs[1] is not None:
-                self.positions = inputs[0][inputs[1][0] :]  # from RoBERTa's first position on, they are BERT's
-            case "LayerNormalization":
-                self.norms.append((inputs[1], inputs[2]))
-                self.epsilon = attributes["epsilon"]
-            case "QAttention":
-                self.attentions.append((self._float(node.input[1]).T, inputs[2]))
-                self.heads = attributes["num_heads"]
-            case "MatMulInteger":
-                self.matrices.append(self._float(node.input[1]).T)
-            case "Add":
-                self.added += [array for array in inputs if array is not None and array.ndim == 1 and array.size > 1]
-
-    def _float(self, quantised: str) -> Any:
-        name = quantised.removesuffix("_quantized")
-        zero, scale = self._arrays[f"{name}_zero_point"], self._arrays[f"{name}_scale"]
-        return (self._arrays[quantised].astype(np.float32) - zero.astype(np.float32)) * scale
+_WORDS = "embeddings.word_embeddings"
 
 
 def dequantise(export: ExportedModel, output: Path) -> None:
     """Write an export's encoder as a Hugging Face BERT, with its tokenizer and its head."""
     tokenizer = export.splitter.tokenizer
     try:
-        weights = _Weights(onnx.load(export.folder / "model.onnx").graph)
-        token_type, *biases = weights.added
-        *linears, hidden, last = zip(weights.matrices, biases, strict=True)
-        encoder = _encoder(weights, token_type, linears)
+        read = read_first_format if export.format == 1 else _read
+        encoder, head = read(onnx.load(export.folder / "model.onnx").graph)
     except (AttributeError, LookupError, ValueError, RuntimeError):
         raise InputError(f"The model in {export.folder} is not laid out as `export` writes it.") from None
     encoder.save_pretrained(output)
@@ -69,39 +31,46 @@ def dequantise(export: ExportedModel, output: Path) -> None:
     special = [token.content for token in tokenizer.get_added_tokens_decoder().values()]
     pad = next((token for token in special if "pad" in token.lower()), special[0])
     PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token=pad).save_pretrained(output)
-    save_head(output, export.labels, hidden, last)
+    save_head(output, export.labels, head)
 
 
-def _encoder(weights: _Weights, token_type: Any, linears: list[Linear]) -> Any:
+def _read(graph: Any) -> tuple[Any, dict[str, Linear]]:
+    weights = _floats(graph)
+    attributes = {a.name: onnx.helper.get_attribute_value(a) for node in graph.node for a in node.attribute}
+    [positions] = weights["positions"]  # they include the token type, and begin at RoBERTa's first one
+    weights["embeddings.position_embeddings.weight"] = positions
+    weights["embeddings.token_type_embeddings.weight"] = np.zeros_like(positions[:1])
     config = BertConfig(
-        vocab_size=len(weights.words),
-        hidden_size=len(token_type),
-        num_hidden_layers=len(weights.attentions),
-        num_attention_heads=weights.heads,
-        intermediate_size=len(linears[1][1]),
-        max_position_embeddings=len(weights.positions),
+        vocab_size=len(weights[f"{_WORDS}.weight"]),
+        hidden_size=positions.shape[1],
+        num_hidden_layers=sum(name.endswith("intermediate.dense.bias") for name in weights),
+        num_attention_heads=attributes["num_heads"],
+        intermediate_size=len(weights["encoder.layer.0.intermediate.dense.bias"]),
+        max_position_embeddings=len(positions),
         type_vocab_size=1,
-        layer_norm_eps=weights.epsilon,
+        layer_norm_eps=attributes["epsilon"],
         pad_token_id=0,
     )
     encoder = BertModel(config)
-    embeddings = encoder.embeddings
-    _assign(embeddings.word_embeddings, weights.words)
-    _assign(embeddings.position_embeddings, weights.positions)
-    _assign(embeddings.token_type_embeddings, token_type[None])
-    norms, denses = [embeddings.LayerNorm], []
-    for layer, (weight, bias) in zip(encoder.encoder.layer, weights.attentions, strict=True):
-        attention = layer.attention.self
-        for third in zip(
-            (attention.query, attention.key, attention.value), *(np.split(x, 3) for x in (weight, bias)), strict=True
-        ):
-            _assign(*third)
-        norms += [layer.attention.output.LayerNorm, layer.output.LayerNorm]
-        denses += [layer.attention.output.dense, layer.intermediate.dense, layer.output.dense]
-    for module, arrays in zip(norms + denses, weights.norms + linears, strict=True):
-        _assign(module, *arrays)
-    return encoder
+    needed = (name for name in encoder.state_dict() if not name.startswith("pooler"))
+    encoder.load_state_dict({name: torch.tensor(weights[name]) for name in needed}, strict=False)
+    refs = (ref for ref in ("hidden", "output", "early") if f"{ref}.bias" in weights)
+    return encoder, {ref: (weights[f"{ref}.weight"], weights[f"{ref}.bias"]) for ref in refs}
 
 
-def _assign(module: Any, *arrays: Any) -> None:
-    module.load_state_dict({name: torch.tensor(array) for name, array in zip(("weight", "bias"), arrays, strict=False)})
+def _floats(graph: Any) -> dict[str, Any]:
+    """Each weight under its name in torch, and in torch's layout."""
+    tensors = {tensor.name: tensor for tensor in graph.initializer}
+    words = tensors.pop(f"{_WORDS}.weight")
+    arrays = {name: to_array(tensor) for name, tensor in tensors.items()}
+    packed = np.frombuffer(words.raw_data, np.uint8)
+    weights = {words.name: from_four_bits(packed, arrays.pop(f"{_WORDS}.scale"), words.dims[1])}
+    for name, array in arrays.items():
+        module, _, kind = name.rpartition(".")
+        array = (array * arrays.get(f"{module}.scale", 1)).T if kind == "weight" else array
+        if module.endswith("attention.self"):
+            thirds = zip(("query", "key", "value"), np.split(array, 3), strict=True)
+            weights |= {f"{module}.{part}.{kind}": third for part, third in thirds}
+        else:
+            weights[name] = array
+    return weights

@@ -1,14 +1,14 @@
 """Trained weights as a starting point: an encoder folder that also holds the tagger's head."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from spacy.language import Language
 from spacy.util import registry
-from thinc.api import to_numpy
+from thinc.api import Model, to_numpy
 
 from spacy_pii.errors import InputError
 
@@ -18,10 +18,15 @@ HEAD = "pii_head_v1.npz"
 Linear = tuple[Any, Any]
 
 
-def save_head(folder: Path, labels: Sequence[str], hidden: Linear, output: Linear) -> None:
-    np.savez(
-        folder / HEAD, labels=labels, hidden_W=hidden[0], hidden_b=hidden[1], output_W=output[0], output_b=output[1]
-    )
+def save_head(folder: Path, labels: Sequence[str], layers: Mapping[str, Linear]) -> None:
+    """Save the layers ``hidden`` and ``output``, and ``early`` if the tagger has an early exit."""
+    arrays = {f"{ref}_{name}": array for ref in layers for name, array in zip("Wb", layers[ref], strict=True)}
+    np.savez(folder / HEAD, labels=labels, **arrays)
+
+
+def head_layers(model: Model) -> dict[str, Linear]:
+    layers = {ref: model.get_ref(ref) for ref in model.ref_names if ref != "transformer"}
+    return {ref: (to_numpy(x.get_param("W")), to_numpy(x.get_param("b"))) for ref, x in layers.items()}
 
 
 def head_labels(folder: Path) -> list[str]:
@@ -46,10 +51,7 @@ def unpack_checkpoint(checkpoint: Path, output: Path) -> None:
     transformer = tagger.model.get_ref("transformer")
     transformer.transformer.save_pretrained(output)
     transformer.tokenizer.save_pretrained(output)
-    hidden, last = (tagger.model.get_ref(name) for name in ("hidden", "output"))
-    save_head(
-        output, tagger.labels, *((to_numpy(x.get_param("W")), to_numpy(x.get_param("b"))) for x in (hidden, last))
-    )
+    save_head(output, tagger.labels, head_layers(tagger.model))
 
 
 @registry.callbacks("spacy_pii.load_head.v1")
@@ -66,16 +68,18 @@ def make_head_loader(encoder: str) -> Callable[[Language], Language]:
 
 
 def _set_head(tagger: Any, known: list[str], head: dict[str, Any]) -> None:
-    hidden, output = (tagger.model.get_ref(name) for name in ("hidden", "output"))
-    if hidden.get_param("W").shape != head["hidden_W"].shape:
+    if tagger.model.get_ref("hidden").get_param("W").shape != head["hidden_W"].shape:
         warnings.warn(
             "`hidden_width` differs from that of the starting weights, so the head starts anew.", stacklevel=2
         )
         return
-    for name in "Wb":
-        old = head[f"output_{name}"]
-        tags = old[1:].reshape(len(known), 2, *old.shape[1:])
-        # A new label starts as the average one, which changes hardly any prediction.
-        rows = [tags[known.index(label)] if label in known else tags.mean(axis=0) for label in tagger.labels]
-        output.set_param(name, output.ops.asarray_f(np.concatenate([old[:1], *rows])))
-        hidden.set_param(name, hidden.ops.asarray_f(np.ascontiguousarray(head[f"hidden_{name}"])))
+    for key, array in head.items():
+        ref, _, name = key.partition("_")
+        if ref not in tagger.model.ref_names:
+            continue
+        if ref != "hidden":
+            tags = array[1:].reshape(len(known), 2, *array.shape[1:])
+            # A new label starts as the average one, which changes hardly any prediction.
+            rows = [tags[known.index(label)] if label in known else tags.mean(axis=0) for label in tagger.labels]
+            array = np.concatenate([array[:1], *rows])
+        tagger.model.get_ref(ref).set_param(name, tagger.model.ops.asarray_f(np.ascontiguousarray(array)))

@@ -17,7 +17,8 @@ from spacy_pii.ner.windows import Splitter
 
 BUNDLED = Path(__file__).parent.parent / "model"
 FILES = ("meta.json", "tokenizer.json", "model.onnx")
-FORMAT = 1
+#: Format 2 has embeddings of 4 bits and may have an early exit. Both formats run in the same way.
+FORMAT = 2
 
 
 class _Session:
@@ -32,7 +33,10 @@ class _Session:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
             self.splitter = Splitter((folder / "tokenizer.json").read_text(encoding="utf-8"))
-            self.onnx = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+            # The fused layer norm takes six times as long as an addition and the plain one.
+            self.onnx = onnxruntime.InferenceSession(
+                folder / "model.onnx", options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+            )
         except Exception as error:  # neither library has an error class of its own
             raise InputError(f"The model in {folder} is damaged: export or install it again.") from error
 
@@ -64,11 +68,11 @@ class ExportedModel:
             raise InputError(f"{self.folder} is not an exported model: it has no {' and no '.join(missing)}.")
         try:
             meta = json.loads((self.folder / "meta.json").read_bytes())
-            version, self.labels = meta["format"], tuple(meta["labels"])
+            self.format, self.labels = meta["format"], tuple(meta["labels"])
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{self.folder} is not an exported model: its meta.json is of another kind.") from None
-        if version != FORMAT:
-            raise InputError(f"The model in {self.folder} has format {version}: upgrade spacy-pii to use it.")
+        if self.format not in (1, FORMAT):
+            raise InputError(f"The model in {self.folder} has format {self.format}: upgrade spacy-pii to use it.")
         self._open: tuple[int, _Session] | None = None
 
     def __getstate__(self) -> dict[str, Any]:

@@ -25,6 +25,8 @@ from spacy_pii.pipeline.focal import Floats, focal_loss, softmax
 # Where a set does not mark a label, this share of the plain loss still counts against predicting it.
 # Without it, a label that no set of some language marks would cost nothing there.
 _OUT_OF_SCOPE_WEIGHT = 0.02
+# The weight of the early head's loss beside the final one.
+_EARLY_WEIGHT = 0.3
 
 
 class Tagger(TrainablePipe):
@@ -110,8 +112,12 @@ class Tagger(TrainablePipe):
         if not windows:
             return losses
         logits, backprop = self.model.begin_update(windows)
-        loss, gradient = self._loss(to_numpy(logits), np.concatenate(tags), np.concatenate(unscoped))
-        backprop(self.model.ops.asarray(gradient))
+        targets = np.concatenate(tags), np.concatenate(unscoped)
+        final, *early = np.split(to_numpy(logits), len(logits) // len(targets[0]))
+        loss, gradient = self._loss(final, *targets, self.gamma)
+        # Without the focal term, the early head's small probabilities can be taken at their word.
+        gradients = [gradient, *(_EARLY_WEIGHT * self._loss(rows, *targets, 0.0)[1] for rows in early)]
+        backprop(self.model.ops.asarray(np.concatenate(gradients)))
         if sgd not in (None, False):
             self.finish_update(sgd)
         losses[self.name] += loss
@@ -132,10 +138,10 @@ class Tagger(TrainablePipe):
                 unscoped.append(np.tile(open_tags, (len(tags[-1]), 1)))
         return windows, tags, unscoped
 
-    def _loss(self, logits: Floats, tags: Any, unscoped: Any) -> tuple[float, Any]:
+    def _loss(self, logits: Floats, tags: Any, unscoped: Any, gamma: float) -> tuple[float, Any]:
         exact = np.eye(logits.shape[1], dtype=bool)[tags]
         lenient = exact | (unscoped & (tags == 0)[:, None])
         weights: Any = np.where(tags == 0, self.outside_weight, tags != iob.IGNORED) / len(tags)
-        loss, gradient = focal_loss(logits, lenient, weights * (1 - _OUT_OF_SCOPE_WEIGHT), self.gamma)
-        plain_loss, plain_gradient = focal_loss(logits, exact, weights * _OUT_OF_SCOPE_WEIGHT, self.gamma)
+        loss, gradient = focal_loss(logits, lenient, weights * (1 - _OUT_OF_SCOPE_WEIGHT), gamma)
+        plain_loss, plain_gradient = focal_loss(logits, exact, weights * _OUT_OF_SCOPE_WEIGHT, gamma)
         return loss + plain_loss, gradient + plain_gradient

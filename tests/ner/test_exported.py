@@ -45,7 +45,7 @@ def test_a_lower_threshold_finds_more():
     ("name", "content", "message"),
     [
         ("model.onnx", "junk", "damaged"),
-        ("meta.json", '{"format": 2, "labels": []}', "upgrade"),
+        ("meta.json", '{"format": 3, "labels": []}', "upgrade"),
         ("meta.json", "{}", "another kind"),
     ],
 )

@@ -6,8 +6,10 @@ from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
+from spacy_pii.distill.dequantise import dequantise
 from spacy_pii.distill.export import export
 from spacy_pii.distill.markup import parse
+from spacy_pii.distill.weights import make_head_loader
 from spacy_pii.formats.docbin import to_doc
 from spacy_pii.formats.labelled import Labelled
 from spacy_pii.ner.exported import BUNDLED, ExportedModel
@@ -25,16 +27,16 @@ def example(nlp, marked, scope=None):
     return Example(nlp.make_doc(gold.text), gold)
 
 
-@pytest.fixture(scope="module")
-def nlp(tmp_path_factory):
+@pytest.fixture(scope="module", params=[0, 1], ids=["plain", "early exit"])
+def nlp(tmp_path_factory, request):
     fix_random_seed(0)
     folder = tmp_path_factory.mktemp("encoder")
     tokenizer = PreTrainedTokenizerFast(tokenizer_file=str(BUNDLED / "tokenizer.json"), pad_token="<pad>")
     tokenizer.save_pretrained(folder)
-    size = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
+    size = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
     BertModel(BertConfig(vocab_size=len(tokenizer), **size)).save_pretrained(folder)
     nlp = spacy.blank("en")
-    nlp.add_pipe("pii_tagger", config={"model": {"name": str(folder), "dropout": 0.0}})
+    nlp.add_pipe("pii_tagger", config={"model": {"name": str(folder), "dropout": 0.0, "exit_layer": request.param}})
     examples = [example(nlp, marked) for marked in PASSAGES]
     nlp.initialize(lambda: examples)
     optimizer = Adam(0.005)
@@ -70,6 +72,19 @@ def test_an_export_agrees_with_its_torch_model(nlp, tmp_path):
         assert np.abs(exact - quantised).max() < 0.1
     assert [spans(model.find(text)) for text in texts] == [spans(nlp(text)._.pii) for text in texts]
     assert model.run(windows[:1], "hidden")[0].shape == (len(windows[0]), 32)
+
+
+def test_an_export_gives_its_weights_back(nlp, tmp_path):
+    export(nlp.get_pipe("pii_tagger"), tmp_path / "export")
+    model = ExportedModel(tmp_path / "export")
+    dequantise(model, tmp_path)
+    again = spacy.blank("en")
+    settings = {**nlp.get_pipe_config("pii_tagger")["model"], "name": str(tmp_path)}
+    tagger = again.add_pipe("pii_tagger", config={"model": settings})
+    tagger.initialize(lambda: [], labels=list(model.labels))
+    make_head_loader(str(tmp_path))(again)
+    windows = model.splitter.inputs(model.splitter.split(parse(PASSAGES[1])[0]))
+    assert np.abs(tagger.probabilities(windows)[0] - model.run(windows)[0]).max() < 0.05
 
 
 def test_a_label_outside_the_scope_costs_almost_nothing(nlp):
