@@ -18,6 +18,11 @@ vars:
   budget: 10000000  # tokens for one teacher and guideline, over all runs
   concurrency: 8
   max_tokens: 2048  # in one answer
+  # `agree`: real text that exported models label, with no teacher
+  mixed: ""  # a folder of documents that may hold PII
+  clean: ""  # one of documents that hold none, beyond what the rules find
+  models: "bundled"  # exports between commas; the first is the one whose false hits are collected
+  easy_share: 0.1  # of the passages without a false hit, the share that is kept too
   # Other data
   corpus: "corpus"
   sets: ""  # a folder of outside labelled sets to add, each as NAME/train.jsonl
@@ -28,6 +33,7 @@ vars:
   start: ""  # "bundled", an export or a checkpoint to start from, in place of a pretrained encoder
   encoder: ""  # in place of the config's
   layers: 0  # in place of the config's
+  pieces: 0  # in place of the config's; with `start`, its wordpieces are chosen anew from the config's encoder
   gpu_id: -1
   max_steps: 8000
   name: "pii_custom"
@@ -77,6 +83,13 @@ commands:
         --teacher='${vars.teacher}' --guideline='${vars.guideline}' --budget ${vars.budget}
         --concurrency ${vars.concurrency} --max-tokens ${vars.max_tokens} --store='${vars.store}'
 
+  - name: agree
+    help: "Label real text by the agreement of models and rules, for the next `split` to add to the training"
+    script:
+      - >-
+        python -m spacy_pii distill agree --mixed='${vars.mixed}' --clean='${vars.clean}' --models='${vars.models}'
+        --easy-share ${vars.easy_share} --lang='${vars.lang}'
+
   - name: split
     help: "Divide the labelled passages into training, dev and test sets"
     script:
@@ -95,7 +108,7 @@ commands:
     script:
       - >-
         python -m spacy_pii distill encoder '${vars.encoder}' --layers ${vars.layers} --start='${vars.start}'
-        --config configs/${vars.config}.cfg
+        --pieces ${vars.pieces} --config configs/${vars.config}.cfg
     deps: [work/sets, work/weights.md5, "configs/${vars.config}.cfg"]
     outputs: [work/encoder]
 

@@ -148,6 +148,23 @@ def judge(
 
 
 @app.command()
+def agree(
+    mixed: Annotated[str, typer.Option(help="Documents that may hold PII.")] = "",
+    clean: Annotated[str, typer.Option(help="Documents that hold none, beyond what the rules find.")] = "",
+    models: Annotated[str, typer.Option(help="Exports or `bundled`, between commas.")] = "bundled",
+    easy_share: Annotated[float, typer.Option(min=0, max=1)] = 0.1,
+    lang: str = "",
+    work: Path = _WORK,
+) -> None:
+    """Label real text by the agreement of models and rules, and keep the passages with false hits."""
+    from spacy_pii.distill import steps
+
+    if not (mixed or clean) or not _items(models):
+        raise SettingError("`agree` needs `models`, and documents in `mixed` or `clean`.")
+    _print_counts(steps.agree(work, mixed, clean, _items(models), easy_share=easy_share, lang=lang or None))
+
+
+@app.command()
 def split(
     corpus: str,
     sets: str = "",
@@ -202,10 +219,12 @@ def encoder(
     """Fetch the pretrained encoder and cut it down, or unpack trained weights to start from."""
     from spacy_pii.distill import steps
 
-    if start and (name or layers or pieces):
+    if start and (name or layers):
         raise SettingError("`start` brings its own encoder, so `encoder` and `layers` would have no effect.")
     if start:
         steps.start_from(start, work / "encoder")
+        if pieces:
+            steps.change_pieces(work, work / "encoder", name=steps.encoder_settings(config)["name"], pieces=pieces)
     else:
         steps.encoder(work, work / "encoder", **steps.encoder_settings(config, name=name, layers=layers, pieces=pieces))
 

@@ -1,10 +1,12 @@
 """Variants of a labelled passage: new values, another letter case, another layout, typing errors."""
 
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from random import Random
 
+from spacy_pii.distill.conventions import excerpt
 from spacy_pii.distill.values import Values
 from spacy_pii.formats.labelled import Labelled, Mark
 
@@ -41,10 +43,12 @@ def add_noise(passage: Labelled, random: Random) -> Labelled:
     cases: list[Callable[[str], str]] = [str, str.lower, str.upper]
     case = random.choices(cases, weights=[89, 8, 3])[0]
     line_end = random.choices(["\n", " ", "  ", "\r\n"], weights=[85, 10, 3, 2])[0]
-    wrap, typos = random.random() < 0.05, random.random() < 0.08
+    wrap, typos, lower_names = random.random() < 0.05, random.random() < 0.08, random.random() < 0.03
 
     def change(text: str, label: str | None) -> str:
         text = case(text).replace("\n", line_end)
+        if lower_names and label == "PERSON":
+            text = text.lower()
         if wrap:
             text = re.sub(" ", lambda _: "\n" if random.random() < 0.08 else " ", text)
         if typos:
@@ -52,6 +56,25 @@ def add_noise(passage: Labelled, random: Random) -> Labelled:
         return text
 
     return rewrite(passage, change)
+
+
+def insert_lines(passages: Iterable[Labelled], marked: Iterable[Labelled], random: Random) -> Iterator[Labelled]:
+    """Set a short line with PII, in the same language, before or after every fourth passage.
+
+    Most real text has no PII, and a model would else learn that nothing beside such text is PII.
+    """
+    lines = defaultdict(list)
+    for passage in marked:
+        for line in re.finditer(r"^.{8,100}$", passage.text, re.MULTILINE):
+            if any(line.start() <= span.start < line.end() for span in passage.spans):
+                lines[passage.lang].append(excerpt(passage, *line.span()))
+    for passage in passages:
+        if lines[passage.lang] and random.random() < 0.25:
+            first, second = random.sample([passage, random.choice(lines[passage.lang])], 2)
+            shift = len(first.text) + 1
+            spans = (*first.spans, *(Mark(s.start + shift, s.end + shift, s.label) for s in second.spans))
+            passage = replace(passage, text=f"{first.text}\n{second.text}", spans=spans)
+        yield passage
 
 
 def _mistype(word: str, random: Random) -> str:

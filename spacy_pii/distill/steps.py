@@ -12,15 +12,18 @@ from typing import Any
 from spacy.util import load_config
 from weasel.util import get_checksum
 
+from spacy_pii.distill import agreement
 from spacy_pii.distill import split as splitting
 from spacy_pii.distill.annotate import labelled
-from spacy_pii.distill.encoder import prepare_encoder
+from spacy_pii.distill.collect import collect
+from spacy_pii.distill.encoder import prepare_encoder, replace_pieces
 from spacy_pii.distill.guideline import Guideline
 from spacy_pii.distill.markup import read_corpus
 from spacy_pii.distill.mixture import Weight, mix
+from spacy_pii.distill.noise import insert_lines
 from spacy_pii.distill.records import records
 from spacy_pii.distill.store import MODEL_WRITTEN, USER, Answer, Passage, Store
-from spacy_pii.distill.values import Values
+from spacy_pii.distill.values import OTHER_SCRIPTS, Values
 from spacy_pii.distill.weights import head_labels, unpack_checkpoint
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.formats.docbin import write_docbin
@@ -32,6 +35,7 @@ from spacy_pii.ner.windows import Splitter
 FORMAT = 1
 
 _CORPUS_TEACHER = "model-labelled"
+_AGREED = "agreed.jsonl"
 _OUR_SETS = ("corpus", "records")
 _USERS_SETS = ("teacher", "gold")
 
@@ -50,6 +54,17 @@ def store_corpus(store: Store, folder: Path | None) -> list[Labelled]:
     return [
         Labelled(p.document, p.text, answers["", p.digest].spans or (), p.lang) for p in store.passages(MODEL_WRITTEN)
     ]
+
+
+def agree(
+    work: Path, mixed: str, clean: str, models: Sequence[str], *, easy_share: float, lang: str | None
+) -> Counter[str]:
+    """Write ``agreed.jsonl``, which `split` adds to the training sets. Count what became of the text."""
+    exports = [ExportedModel(None if name == "bundled" else name) for name in models]
+    parts = [list(collect(Path(docs), Counter(), lang)) if docs else [] for docs in (mixed, clean)]
+    counts: Counter[str] = Counter()
+    write_jsonl(work / _AGREED, list(agreement.agree(parts[0], parts[1], exports, counts, easy_share=easy_share)))
+    return counts
 
 
 def split(
@@ -85,6 +100,9 @@ def split(
         every = list(read_jsonl(file))
         parts.train[file.parent.name] = [doc for doc in every if not (test and withheld.overlap(doc.text))]
         parts.dropped += Counter({"also in the test gold": len(every) - len(parts.train[file.parent.name])})
+    if (work / _AGREED).is_file():
+        held = splitting.Texts([*parts.dev, *parts.test])
+        parts.train["agreed"] = [passage for passage in read_jsonl(work / _AGREED) if not held.overlap(passage.text)]
     shutil.rmtree(work / "sets", ignore_errors=True)
     for name, passages in parts.train.items():
         write_jsonl(work / "sets" / f"{name}.jsonl", passages)
@@ -100,7 +118,7 @@ def _outside_sets(folder: Path) -> list[Path]:
     if not files:
         raise InputError(f"{folder} has no set: each is a folder with a train.jsonl.")
     for file in files:
-        if file.parent.name in _OUR_SETS + _USERS_SETS:
+        if file.parent.name in (*_OUR_SETS, *_USERS_SETS, "agreed"):
             raise InputError(f"{file.parent} has the name of one of the project's own sets. Rename it.")
     return files
 
@@ -121,9 +139,17 @@ def encoder_settings(config: Path, **changes: Any) -> dict[str, Any]:
 
 
 def encoder(work: Path, output: Path, *, name: str, layers: int, pieces: int) -> None:
-    texts = (document.text for documents in training_sets(work).values() for document in documents)
+    texts = _training_texts(work)
     shutil.rmtree(output, ignore_errors=True)
     prepare_encoder(name, texts, output, layers=layers, pieces=pieces)
+
+
+def change_pieces(work: Path, output: Path, *, name: str, pieces: int) -> None:
+    replace_pieces(output, name, _training_texts(work), pieces)
+
+
+def _training_texts(work: Path) -> list[str]:
+    return [document.text for documents in training_sets(work).values() for document in documents]
 
 
 def note_weights(source: str, work: Path) -> None:
@@ -158,8 +184,12 @@ def generate(
     sets: Sets, weights: Mapping[str, Weight], encoder: Path, output: Path, *, count: int, seed: int
 ) -> Counter[str]:
     """Write ``train.jsonl``, with `count` generated records, and ``labels.json``. Count each set's words."""
-    values = Values((passage for name in ("corpus", *_USERS_SETS) for passage in sets.get(name, ())), seed)
+    # Faker has few names in other scripts, so there the outside sets lend theirs too.
+    lenders = (p for name in sets for p in sets[name] if name in ("corpus", *_USERS_SETS) or p.lang in OTHER_SCRIPTS)
+    values = Values(lenders, seed)
     sets = {**sets, "records": list(records(count, values))}
+    if "agreed" in sets:
+        sets["agreed"] = list(insert_lines(sets["agreed"], sets.get("corpus", ()), values.random))
     known = head_labels(encoder)
     if not _labels(doc for documents in sets.values() for doc in documents).union(known) <= set(CLASSES):
         # Our text marks our labels. That it marks none of a user's says nothing about those.

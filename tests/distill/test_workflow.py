@@ -22,10 +22,12 @@ from spacy_pii import Anonymizer
 from spacy_pii.cli import app
 from spacy_pii.distill import project as template
 from spacy_pii.distill import steps
+from spacy_pii.distill.encoder import prepare_encoder, replace_pieces
 from spacy_pii.distill.weights import load_tagger
 from spacy_pii.errors import InputError
 from spacy_pii.formats.gold import read_gold
 from spacy_pii.ner.exported import ExportedModel
+from spacy_pii.ner.windows import Splitter
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -196,6 +198,26 @@ def test_the_bundled_model_survives_dequantising(tmp_path):
     expected = probabilities(bundled, text)
     assert len(set(expected.argmax(axis=1))) > 4
     assert np.abs(probabilities(tagger, text) - expected).max(axis=1).mean() < 0.02
+
+
+def test_trained_weights_take_more_pieces_only_from_their_own_encoder(tmp_path, tiny_encoder):
+    source = str(tiny_encoder("bert"))
+    prepare_encoder(source, [], tmp_path, layers=2, pieces=100)
+    before = len(Splitter((tmp_path / "tokenizer.json").read_text("utf-8")).split("the old mill").ids)
+    replace_pieces(tmp_path, source, ["the old mill"], 110)
+    assert len(Splitter((tmp_path / "tokenizer.json").read_text("utf-8")).split("the old mill").ids) == 3 < before
+    steps.start_from("bundled", tmp_path / "other")
+    with pytest.raises(InputError, match="do not have the embeddings"):
+        replace_pieces(tmp_path / "other", source, [], 110)
+
+
+def test_agreed_text_joins_the_training(trained, tmp_path):
+    folder = new_project(tmp_path)
+    (folder / "logs").mkdir()
+    (folder / "logs/build.txt").write_text("the linker wrote four objects and left")
+    run(folder, "agree", clean="logs", models=f"{trained[0] / 'work/export'},bundled", easy_share=1)
+    run(folder, "split")
+    assert [p.text for p in read_gold(folder / "work/sets/agreed.jsonl")] == ["the linker wrote four objects and left"]
 
 
 def test_the_gpu_config_trains_and_exports_on_a_processor(tmp_path, tiny_encoder):
