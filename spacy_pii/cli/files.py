@@ -8,12 +8,21 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from spacy_pii.cli.progress import progress
-from spacy_pii.cli.settings import Settings, detection_options, labelled_values, replacement_options, with_settings
+from spacy_pii.cli.settings import Options, detection_options, labelled_values, replacement_options, with_settings
 from spacy_pii.errors import SettingError
 
 Paths = Annotated[list[Path] | None, Argument(help="Files or folders. Without any, standard input.")]
 Output = Annotated[Path | None, Option("--output", "-o", help="Where to write, instead of standard output.")]
-Encoding = Annotated[str | None, Option(help="The input's encoding, if not UTF-8, UTF-16 or Windows-1252.")]
+Encoding = Annotated[str | None, Option(help="The input's encoding, if it is not recognised.")]
+FormatName = Annotated[str | None, Option(help="text, csv, tsv, json or jsonl, if not as the file's ending says.")]
+Delimiter = Annotated[
+    str | None,
+    Option(
+        help="A table's delimiter: one character, or tab.",
+        callback=lambda value: "\t" if value in ("tab", r"\t") else value,
+    ),
+]
+HeaderLine = Annotated[int | None, Option(min=0, help="The line of a table's header, or 0 for none.")]
 
 
 class OnError(StrEnum):
@@ -31,16 +40,14 @@ def file_options(
     known_field: Annotated[
         list[str] | None, Option(help="FIELD=LABEL, a field whose value is sought in its record. Can be repeated.")
     ] = None,
-    format: Annotated[
-        str | None, Option(help="text, csv, tsv, json or jsonl, if not as the file's ending says.")
-    ] = None,
+    format: FormatName = None,
     encoding: Encoding = None,
-    delimiter: Annotated[str | None, Option(help="A table's delimiter: one character, or tab.")] = None,
-    header_line: Annotated[int | None, Option(min=0, help="The line of a table's header, or 0 for none.")] = None,
+    delimiter: Delimiter = None,
+    header_line: HeaderLine = None,
     on_error: Annotated[OnError, Option(help="Stop at a broken record or file, or leave it out.")] = OnError.stop,
     workers: Annotated[int, Option(min=1, max=256, help="Processes to work in. The order stays.")] = 1,
-) -> Settings:
-    from spacy_pii.batch.fields import Fields
+) -> Options:
+    from spacy_pii.detect.fields.roles import Fields
 
     pairs = [item.rpartition("=") for item in known_field or ()]
     if not all(name and label for name, _, label in pairs):
@@ -49,9 +56,9 @@ def file_options(
     job = {
         "known": labelled_values(known),
         "fields": Fields(tuple(field or ()), tuple(keep or ()), tuple(drop or ()), subject_field, lang_field, labels),
-        "format": format and format.lower(),
+        "format": format,
         "encoding": encoding,
-        "delimiter": "\t" if delimiter in ("tab", r"\t") else delimiter,
+        "delimiter": delimiter,
         "header_line": header_line,
         "skips": on_error == OnError.skip,
         "workers": workers,
@@ -61,7 +68,7 @@ def file_options(
 
 @with_settings(file_options, detection_options, replacement_options)
 def anonymize(
-    settings: Settings,
+    settings: Options,
     paths: Paths = None,
     output: Output = None,
     report: Annotated[Path | None, Option(help="Write a record of the run, free of text, as JSON.")] = None,
@@ -73,20 +80,21 @@ def anonymize(
 
 
 @with_settings(file_options, detection_options)
-def detect(settings: Settings, paths: Paths = None, output: Output = None) -> None:
+def detect(settings: Options, paths: Paths = None, output: Output = None) -> None:
     """Print a JSON line for each text or record, with the offsets and labels of its personal information."""
     _run("Detecting", settings, paths, output, None, replaces=False)
 
 
 def _run(
-    doing: str, settings: Settings, paths: list[Path] | None, output: Path | None, report: Path | None, **more: Any
+    doing: str, settings: Options, paths: list[Path] | None, output: Path | None, report: Path | None, **more: Any
 ) -> None:
     from spacy_pii.batch.job import Job
     from spacy_pii.batch.report import summary
     from spacy_pii.batch.run import Run
+    from spacy_pii.settings import Settings
 
     options = settings.pop("job")
-    run = Run(Job(settings, **options, **more), paths or [], output, report)
+    run = Run(Job(Settings(**settings), **options, **more), paths or [], output, report)
     with progress(doing, run.size) as advance:
         run.execute(advance, lambda message: print(f"Skipped {message}", file=sys.stderr))
     print(*summary(run.total, replaces=run.job.replaces), sep="\n", file=sys.stderr)

@@ -7,15 +7,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from spacy_pii.distill.passages import WORD
+from spacy_pii.detect.detector import Detector
+from spacy_pii.detect.ner.tagging import Model, tag
 from spacy_pii.distill.split import lot
 from spacy_pii.distill.store import Passage
-from spacy_pii.engine.detection import Detection
 from spacy_pii.findings import Finding
-from spacy_pii.formats.labelled import IGNORE, Labelled, Mark
+from spacy_pii.gold.labelled import IGNORE, Labelled, Mark
 from spacy_pii.labels import CLASSES, ON_REQUEST
-from spacy_pii.languages import parse_lang
-from spacy_pii.ner.exported import ExportedModel
+from spacy_pii.lang import parse_lang
+from spacy_pii.metrics.words import WORD
+from spacy_pii.settings import Settings
+from spacy_pii.text.folding import fold
 
 #: A model flags what it gives this probability, so that a name which it only suspects is never taught as no name.
 SUSPECTED = 0.2
@@ -45,7 +47,7 @@ class Usage:
 def agree(
     mixed: Iterable[Passage],
     clean: Iterable[Passage],
-    models: Sequence[ExportedModel],
+    models: Sequence[Model],
     counts: Counter[str],
     *,
     easy_share: float,
@@ -55,7 +57,7 @@ def agree(
     `clean` passages are known to hold no PII beyond what the rules find. `counts` gains what became of the passages
     and of the flagged stretches.
     """
-    usage, rules = Usage(), Detection(detectors=["rules"])
+    usage, rules = Usage(), Detector(Settings(detectors=["rules"]))
     read = [(p, is_clean, _suspects(models[0], p)) for is_clean, part in ((False, mixed), (True, clean)) for p in part]
     for passage, _, first in read:
         usage.add(passage.text, first)
@@ -96,8 +98,10 @@ def judge(
         yield Mark(stretch.start, stretch.end, label)
 
 
-def _suspects(model: ExportedModel, passage: Passage) -> list[Finding]:
-    return [finding for finding in model.find(passage.text, SUSPECTED) if finding.label in _SCOPE]
+def _suspects(model: Model, passage: Passage) -> list[Finding]:
+    """The model's own predictions: a false hit that a filter would drop is still worth learning from."""
+    plain = fold(passage.text)
+    return [f for f in plain.to_original(tag(model, plain.text).predictions(SUSPECTED), 0) if f.label in _SCOPE]
 
 
 def _overlap(mark: Mark, finding: Finding) -> bool:

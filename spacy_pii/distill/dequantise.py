@@ -9,11 +9,11 @@ import torch
 from onnx.numpy_helper import to_array
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
+from spacy_pii.detect.ner.exported import ExportedModel
 from spacy_pii.distill.first_format import read_first_format
 from spacy_pii.distill.quantise import from_four_bits
 from spacy_pii.distill.weights import Linear, save_head
 from spacy_pii.errors import InputError
-from spacy_pii.ner.exported import ExportedModel
 
 _WORDS = "embeddings.word_embeddings"
 

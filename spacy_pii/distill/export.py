@@ -12,10 +12,10 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+from spacy_pii.detect.ner.exported import FORMAT
 from spacy_pii.distill.encoder import check_architecture
 from spacy_pii.distill.quantise import BLOCK, to_four_bits, to_seven_bits
 from spacy_pii.distill.weights import head_layers
-from spacy_pii.ner.exported import FORMAT
 from spacy_pii.pipeline.network import encoder_of, exit_layer_of, first_position
 from spacy_pii.pipeline.tagger import Tagger
 

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from spacy_pii.errors import InputError
-from spacy_pii.formats.labelled import Labelled, Mark
+from spacy_pii.gold.labelled import Labelled, Mark
 from spacy_pii.labels import CLASSES
+from spacy_pii.metrics.words import WORD
 
 MIN_WORDS, MAX_WORDS = 20, 150
 
@@ -60,7 +61,7 @@ def _passages(path: Path) -> Iterator[tuple[int, bool, str]]:
 
 def _faults(passage: Labelled, negative: bool, seen: set[str]) -> Iterator[str]:
     values = [passage.text[span.start : span.end] for span in passage.spans]
-    words = len(re.findall(r"[^\W_]+", passage.text))
+    words = len(WORD.findall(passage.text))
     checks = {
         f"{words} words, not {MIN_WORDS} to {MAX_WORDS}": not MIN_WORDS <= words <= MAX_WORDS,
         "a broken mark or header": _LEFTOVER.search(passage.text),

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
-from spacy_pii.languages import REGIONS
+from spacy_pii.lang import REGIONS
+from spacy_pii.metrics.words import WORD
 
 MIN_WORDS, MAX_WORDS, MAX_CHARACTERS = 20, 150, 1500
 
-WORD = re.compile(r"[^\W_]+")
 PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
 
 # Where to cut a long paragraph, from the best place to the worst. A line end in prose may lie inside a name.

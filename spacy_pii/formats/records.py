@@ -1,39 +1,18 @@
 """Rows and JSON values as their raw text and the cells in it, so that all that is not replaced stays byte for byte."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+
+from spacy_pii.cells import Cell, Edit, apply_edits
+from spacy_pii.errors import InputError
 
 #: The most characters in one row, or one line of JSON Lines.
 MAX_RECORD = 5_000_000
 TOO_LONG = f"the record is longer than the limit of {MAX_RECORD:,} characters"
 
-#: A column's name, or the keys and array positions that lead to a JSON value.
-FieldPath = tuple[str | int, ...]
 
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
-
-
-class Edit(NamedTuple):
-    """What takes the place of a stretch of text."""
-
-    start: int
-    end: int
-    new: str
-
-
-class Cell(NamedTuple):
-    """A value, a name (a header or a key), or a cell above the header.
-
-    `start` and `end` are its place in the record's raw text, with its quotes. `text` is what it says.
-    """
-
-    start: int
-    end: int
-    text: str
-    path: FieldPath
-    kind: Literal["value", "name", "title"] = "value"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,19 +32,30 @@ class Record:
     is_data: bool = True
     fault: str | None = None
 
+    def numbered_cells(self) -> Iterator[tuple[int, Cell]]:
+        """Yield a row's cells with their columns, or another record's keys in their order."""
+        if not self.delimiter:
+            yield from enumerate((cell for cell in self.cells if cell.kind == "name"), 1)
+            return
+        column, position = 1, 0
+        for cell in self.cells:  # empty cells are not listed
+            column += self.raw.count(self.delimiter, position, cell.start)
+            position = cell.end
+            yield column, cell
 
-def apply_edits(text: str, edits: Iterable[Edit]) -> str:
-    """Make edits, in any order. One that lies inside another is void.
+    def error(self, file_name: str, fault: str) -> InputError:
+        lines = f"{self.line}-{self.last_line}" if self.last_line > self.line else self.line
+        return InputError(f"{file_name}:{lines}: {fault}.")
 
-    >>> apply_edits("a,b,c", [Edit(2, 3, "B"), Edit(1, 3, ""), Edit(4, 5, "C")])
-    'a,C'
-    """
-    pieces, position = [], 0
-    for edit in sorted(edits, key=lambda edit: (edit.start, -edit.end, edit.new)):
-        if edit.start >= position:
-            pieces += [text[position : edit.start], edit.new]
-            position = edit.end
-    return "".join([*pieces, text[position:]])
+
+def splice(record: Record, edits: Sequence[Sequence[Edit]], write: Callable[[str, Cell, Sequence[Edit]], str]) -> str:
+    """Return a record's raw text without its cuts, and with each edited cell as `write` makes it from its raw text."""
+    written = (
+        Edit(cell.start, cell.end, write(record.raw[cell.start : cell.end], cell, inside))
+        for cell, inside in zip(record.cells, edits, strict=True)
+        if inside
+    )
+    return apply_edits(record.raw, [*record.cuts, *written])
 
 
 def read_lines(chunks: Iterable[str]) -> Iterator[str | None]:

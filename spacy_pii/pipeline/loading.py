@@ -12,9 +12,9 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.languages import parse_lang
+from spacy_pii.lang import parse_lang
 from spacy_pii.pipeline.surrogate import given_key
-from spacy_pii.rules import parse_rules, rule_to_dict
+from spacy_pii.settings.rule import parse_rules, rule_to_dict
 
 _LONGEST_SPLIT = 80
 
@@ -71,7 +71,7 @@ def load(lang: str = "en", *, key: str | None = None, **settings: Any) -> Langua
         component: Any = nlp.add_pipe("pii_surrogate", config=config)
     finally:
         given_key.reset(token)
-    component.detection.check(component._outside_labels())
+    component.detector.check(component._outside_labels())
     return nlp
 
 

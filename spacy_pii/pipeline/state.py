@@ -11,9 +11,9 @@ from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding
 
 if TYPE_CHECKING:  # every ``Language()`` imports this module, so the engine is imported only when it is needed
-    from spacy_pii.engine.result import Result
+    from spacy_pii.restoring.result import Result
 
-FORMAT = 1
+FORMAT = 2
 INPUTS = ("lang", "subject", "tenant", "known")
 
 _row = attrgetter(*Finding.__slots__)
@@ -21,7 +21,7 @@ _row = attrgetter(*Finding.__slots__)
 
 def _state(doc: Doc) -> dict[str, Any]:
     state: dict[str, Any] = doc.user_data.get("pii", {})
-    if state.get("format", FORMAT) != FORMAT:
+    if state.get("format", FORMAT) not in (1, FORMAT):
         raise InputError("This Doc's findings were stored by a later spacy-pii: upgrade to read them.")
     return state
 
@@ -80,9 +80,12 @@ def result(doc: Doc) -> "Result | None":
 
 
 def _result(text: str, rows: Iterable[Any], original: str, trail: Any) -> "Result":
-    from spacy_pii.engine.result import Result, Trail
+    from spacy_pii.restoring.result import Result, Trail
 
-    return Result(text, [Finding(*row) for row in rows], original, Trail.from_row(trail))
+    found = [Finding(*row) for row in rows]
+    if len(trail) == 4:  # format 1 marked a repeated surrogate by its source
+        trail = [*trail, [finding.start_char for finding in found if finding.source == "earlier"]]
+    return Result(text, found, original, Trail.from_row(trail))
 
 
 def _earlier(doc: Doc) -> "list[Result] | None":
@@ -91,7 +94,7 @@ def _earlier(doc: Doc) -> "list[Result] | None":
 
 
 def _set_earlier(doc: Doc, turns: Any) -> None:
-    from spacy_pii.engine.result import as_results
+    from spacy_pii.restoring.result import as_results
 
     rows = [(r.text, [_row(f) for f in r.findings], r.original, r._trail.to_row()) for r in as_results(turns)]
     doc.user_data["pii_earlier"] = None if turns is None else rows

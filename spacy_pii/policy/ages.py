@@ -3,43 +3,34 @@
 import re
 from datetime import date
 
-from spacy_pii.folding import fold
-from spacy_pii.languages import Lang
-from spacy_pii.surrogates.date_reading import read, tokenise
-from spacy_pii.surrogates.escapes import plain
-from spacy_pii.surrogates.numbers import read_spelled, spelled_pattern
-from spacy_pii.surrogates.tables import WORD, normalise, words
+from spacy_pii.lang import Lang
+from spacy_pii.lang.tables import words
+from spacy_pii.lang.vocabulary import patterns
+from spacy_pii.text.dates import read, tokenise
+from spacy_pii.text.escapes import plain
+from spacy_pii.text.folding import fold
+from spacy_pii.text.numbers import read_spelled, spelled_pattern
+from spacy_pii.text.words import WORD, normalise
 
 _DIGITS = r"\d+(?:[.,]\d(?!\d))?"
-_HUNDRED = re.compile(r"(?i)hundred|hundert|honderd|hundra|centena|\b(?:cent|cien|ciento)\b")
-_DECADES = {
-    10: "teens|teenage",
-    20: "twenties",
-    30: "thirties",
-    40: "forties",
-    50: "fifties",
-    60: "sixties|sexag[eé]na",
-    70: "seventies|septuag[eé]na",
-    80: "eighties|octog[eé]na",
-    90: "nineties|nonag[eé]na|neunziger|negentiger",
-}
-_SHORT_UNIT = re.compile(r"(?i)[ -]?(?:days?|weeks?|wks?|months?|mos?|tage?|woche|monat|d[ií]as?|semana|mes|jour"
-                         r"|semaine|mois|dag|weken|maand|veck|månad)(?:e|en|es|s|n|or|ar|er)?\b")  # fmt: skip
+_HUNDRED = patterns("(?i)<<ages.hundred>>")
+_DECADES = {age: patterns(f"(?i)<<ages.decades.{age}>>") for age in range(10, 100, 10)}
+_SHORT_UNIT = patterns(r"(?i)[ -]?<<ages.short_units>>(?:e|en|es|s|n|or|ar|er)?\b")
 
 
 def years(value: str, after: str, lang: Lang) -> float | None:
     """The highest age that a value may mean, given the text `after` it; None if it cannot be read.
 
-    >>> from spacy_pii.languages import parse_lang
+    >>> from spacy_pii.lang.tags import parse_lang
     >>> [years(*age, parse_lang("en")) for age in [("ninety-four", ""), ("96", " days"), ("elderly", "")]]
     [94, 8.0, None]
     """
     value = plain(value)
-    found: list[float] = [100] if _HUNDRED.search(value) else []
-    found += [age for age, pattern in _DECADES.items() if re.search(pattern, value, re.IGNORECASE)]
+    found: list[float] = [100] if _HUNDRED[lang].search(value) else []
+    found += [age for age, pattern in _DECADES.items() if pattern[lang].search(value)]
     for match in re.finditer(_DIGITS, value):
         number = float(match[0].replace(",", "."))
-        number /= 12 if _SHORT_UNIT.match(value + after, match.end()) else 1
+        number /= 12 if _SHORT_UNIT[lang].match(value + after, match.end()) else 1
         if number > 130:  # no age, but perhaps a year or an id
             return None
         found.append(number)
@@ -58,7 +49,7 @@ def grouped(value: str, limit: int, lang: Lang) -> str:
 def capped(value: str, lang: Lang, today: date, limit: int) -> str:
     """A birth date of the same length, in the year that is `limit` years before `today` if it was earlier.
 
-    >>> from spacy_pii.languages import parse_lang
+    >>> from spacy_pii.lang.tags import parse_lang
     >>> capped("3 May 1921", parse_lang("en"), date(2025, 1, 1), 90)
     '3 May 1935'
     """

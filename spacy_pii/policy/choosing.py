@@ -5,11 +5,11 @@ from datetime import date, timedelta
 
 from spacy_pii.findings import Finding
 from spacy_pii.labels import CLASSES, check_labels, check_name
-from spacy_pii.languages import Lang
+from spacy_pii.lang import Lang
 from spacy_pii.policy import ages
 from spacy_pii.policy.keeping import KEEPERS, Surroundings
 from spacy_pii.policy.modes import Mode, resolve_mode
-from spacy_pii.policy.reading import Policy, by_target
+from spacy_pii.settings import Settings
 
 ModeSetting = Mode | Mapping[str, Mode] | None
 
@@ -17,11 +17,11 @@ ModeSetting = Mode | Mapping[str, Mode] | None
 class Chooser:
     """The more particular wins: a label's own mode, then the policy's conditions, then the overall mode."""
 
-    def __init__(self, mode: ModeSetting, policy: Policy, own_labels: Collection[str] | None) -> None:
+    def __init__(self, settings: Settings, own_labels: Collection[str] | None) -> None:
         """`own_labels` are those that can occur besides ours, or None if that is not known yet."""
-        self._policy = policy
-        self._modes = {target: resolve_mode(how) for target, how in (policy.mode | by_target(mode)).items()}
-        self._default = self._modes.pop("default", "surrogate")
+        self._policy = settings.policy
+        self._modes = {target: resolve_mode(how) for target, how in settings.modes.items()}
+        self._default = self._modes.pop("default")
         others = map(check_name, self._modes) if own_labels is None else own_labels
         check_labels(self._modes, {*CLASSES, *others}, "mode")
         self.uses_tags = "tag" in (self._default, *self._modes.values())

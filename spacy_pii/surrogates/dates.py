@@ -5,18 +5,21 @@ from datetime import date, timedelta
 from functools import cache, cached_property
 
 from spacy_pii.keys import Key
+from spacy_pii.lang.folders import read_file
+from spacy_pii.lang.tables import SHARED, tables, words
 from spacy_pii.surrogates.context import Context
-from spacy_pii.surrogates.date_reading import FIRST_SPELLED_YEAR, Reading, Token, read, tokenise
 from spacy_pii.surrogates.names import Names
-from spacy_pii.surrogates.numbers import like_word, read_spelled, spelled_pattern
+from spacy_pii.surrogates.numbers import like_word
 from spacy_pii.surrogates.plain_words import GAP, close_gaps, sift
 from spacy_pii.surrogates.shapes import permute, reshape
-from spacy_pii.surrogates.tables import normalise, table, words
+from spacy_pii.text.dates import FIRST_SPELLED_YEAR, Reading, Token, read, tokenise
+from spacy_pii.text.numbers import read_spelled, spelled_pattern
+from spacy_pii.text.words import normalise
 
 _LONG_WORD = re.compile(r"[^\W\d_]{3}")
 
 
-def offset(key: Key, subject: str | None, date_shift: tuple[int, int]) -> int:
+def offset(key: Key, subject: str | None, date_shift: tuple[int, ...]) -> int:
     """A subject's offset in days under a tenant's key: within the range, and never zero."""
     low, high = date_shift
     has_zero = low <= 0 <= high
@@ -26,7 +29,7 @@ def offset(key: Key, subject: str | None, date_shift: tuple[int, int]) -> int:
 
 @cache
 def _periods() -> dict[str, list[str]]:
-    groups = [group.split() for group in table("words.toml")["periods"]]
+    groups = [group.split() for group in read_file(SHARED, "words.toml")["periods"]]
     return {normalise(word): group for group in groups for word in group}
 
 
@@ -92,7 +95,7 @@ class Dates:
         return like_word(word, others[self._key.number("date number", str(number)) % len(others)])
 
     def _some_month(self, value: str) -> str:
-        months = table("calendar.json")[self._context.lang.code]["months"][0]
+        months = tables(self._context.lang.code)["months"][0]
         month = months[self._key.number("month", normalise(value)) % len(months)]
         return like_word(value, month) + "".join(re.findall(r"[\r\n]", value))
 

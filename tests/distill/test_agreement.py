@@ -1,15 +1,16 @@
-import re
 from collections import Counter
 from random import Random
 
+import numpy as np
 import pytest
 
+from spacy_pii.detect.ner.exported import ExportedModel
 from spacy_pii.distill.agreement import Usage, agree, judge
 from spacy_pii.distill.markup import parse
 from spacy_pii.distill.noise import insert_lines
 from spacy_pii.distill.store import Passage
 from spacy_pii.findings import Finding
-from spacy_pii.formats.labelled import Labelled
+from spacy_pii.gold.labelled import Labelled
 
 SURE, UNSURE, FIRM = ("PERSON", 0.99), ("PERSON", 0.6), ("ORG", 0.99)
 
@@ -36,17 +37,21 @@ def test_what_becomes_of_a_flagged_word(votes, kind, expected):
 
 
 class Flags:
-    def __init__(self, pattern):
-        self.pattern = pattern
+    """A model that takes some words for names."""
 
-    def find(self, text, threshold):
-        return [Finding(*match.span(), "PERSON", None, 0.95) for match in re.finditer(self.pattern, text)]
+    labels, splitter = ("PERSON",), ExportedModel().splitter
+
+    def __init__(self, words):
+        self.ids = self.splitter.split(words).ids
+
+    def probabilities(self, windows):
+        return [np.array([[0, 1, 0] if piece in self.ids else [1, 0, 0] for piece in ids], "f") for ids in windows]
 
 
 def test_false_hits_are_kept_and_a_rules_hit_is_never_one():
     texts = ["the Widget mails jo@example.org", "nothing to flag here"]
     clean, counts = [Passage("doc", "en", text) for text in texts], Counter()
-    [passage] = agree([], clean, [Flags("Widget|jo"), Flags("Widget")], counts, easy_share=0)
+    [passage] = agree([], clean, [Flags("Widget jo"), Flags("Widget")], counts, easy_share=0)
     assert [(passage.text[s.start : s.end], s.label) for s in passage.spans] == [("jo@example.org", "IGNORE")]
     assert counts["false hits"] == 1
     assert len(list(agree([], clean, [Flags("Widget")], counts, easy_share=1))) == 2

@@ -1,0 +1,172 @@
+"""Run the rules and the model over a text, apply the user's lists, and merge the findings."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from spacy_pii.detect import rules
+from spacy_pii.detect.domains import Domains
+from spacy_pii.detect.fields.field import Field
+from spacy_pii.detect.filters import Evidence, apply_filters
+from spacy_pii.detect.ner.exported import ExportedModel
+from spacy_pii.detect.ner.tagging import Model, tag
+from spacy_pii.detect.weekdays import with_weekdays
+from spacy_pii.errors import InputError, SettingError
+from spacy_pii.findings import Finding, cut, lies_in, merge, paint
+from spacy_pii.labels import CLASSES, ON_REQUEST, check_labels
+from spacy_pii.lang import Lang
+from spacy_pii.settings import Settings
+from spacy_pii.settings.lists import Values, by_label
+from spacy_pii.text.folding import Folded, fold
+from spacy_pii.text.terms import Terms
+
+Known = Mapping[str, Sequence[str]]
+
+_NAME_WORD = re.compile(r"[^\W\d_]{2,}")
+
+
+class Detector:
+    """Finds PII by some settings. It holds nothing of any document, so threads can share it."""
+
+    def __init__(self, settings: Settings, model: Model | None = None) -> None:
+        """`model` takes the place of the export that the settings name."""
+        self.settings = settings
+        if model is None and "model" in settings.detectors:
+            model = ExportedModel(settings.model, settings.threads)
+        self.model = model
+        self._chosen = None if settings.labels is None else frozenset(settings.labels)
+        self._deny = Terms(((value, label) for label, values in settings.deny.items() for value in values), "deny")
+        self._allow = Terms(((value, "") for value in settings.allowed), "allow", forms=False)
+        self._domains = Domains(settings.allowed)
+        own = {*settings.deny, *(rule.label for rule in settings.rules)}
+        by_rules = rules.LABELS if "rules" in settings.detectors else ()
+        #: The labels that the detectors in use can produce.
+        self.possible_labels = frozenset([*own, *by_rules, *(model.labels if model else ())])
+        #: The labels that are looked for.
+        self.labels = self._chosen.union(settings.deny) if self._chosen else self.possible_labels - (ON_REQUEST - own)
+
+    def check(self, elsewhere: Collection[str] = ()) -> None:
+        """Refuse to pass text on unexamined. `elsewhere` lists the labels that other detectors have looked for."""
+        possible = self.possible_labels.union(elsewhere)
+        if not self.settings.detectors and not elsewhere:
+            raise SettingError("`detectors` is empty and no other detector has run, so nothing would be examined.")
+        check_labels(sorted(self._chosen or ()), possible.union(CLASSES), "labels")
+        if missing := (self._chosen or frozenset()) - possible:
+            raise SettingError(
+                f"No detector in use finds {', '.join(sorted(missing))}. They find: {', '.join(sorted(possible))}."
+            )
+
+    def known(self, known: Values | None, elsewhere: Collection[str] = ()) -> dict[str, list[str]]:
+        """Validate a document's known values."""
+        values = by_label(known, "known")
+        check_labels(values, self.possible_labels.union(CLASSES, elsewhere), "known")
+        return values
+
+    def detect(self, text: str, lang: Lang, known: Known) -> list[Finding]:
+        """Return the findings, sorted and not overlapping."""
+        return resolve(text, self.candidates(text, lang, known))
+
+    def detect_field(self, field: Field, lang: Lang, known: Known) -> list[Finding]:
+        """Return the findings in a cell, which is read after its cue."""
+        prefix = f"{field.cue}: " if field.cue else ""
+        text, skip = prefix + field.text, len(prefix)
+        [found] = self._candidates(text, lang, known, [self.settings.threshold], field=field)
+        return [f.at(max(0, f.start_char - skip), f.end_char - skip) for f in resolve(text, found) if f.end_char > skip]
+
+    def sweep(self, text: str, lang: Lang, known: Known, thresholds: Sequence[float]) -> list[list[Finding]]:
+        """Return the findings at each threshold, from one run of the model."""
+        return [resolve(text, found) for found in self._candidates(text, lang, known, thresholds)]
+
+    def candidates(self, text: str, lang: Lang, known: Known, others: Sequence[Finding] = ()) -> list[Finding]:
+        """Return what our detectors and `others` found and the settings let through, and the listed values."""
+        return self._candidates(text, lang, known, [self.settings.threshold], others)[0]
+
+    def lets_through(self, text: str, finding: Finding) -> bool:
+        """Whether `labels` and `allow` leave a finding from elsewhere standing."""
+        allowed = _listed(self._allow, fold(text), "allow") if self._allow else []
+        return bool(self._wanted(text, [finding], allowed))
+
+    def _candidates(
+        self,
+        text: str,
+        lang: Lang,
+        known: Known,
+        thresholds: Sequence[float],
+        others: Sequence[Finding] = (),
+        field: Field | None = None,
+    ) -> list[list[Finding]]:
+        if not isinstance(text, str):
+            raise InputError(f"The text must be a string, not {type(text).__name__}.")
+        known_terms = Terms(_with_name_parts(known), "known")
+        detected: list[list[Finding]] = [[] for _ in thresholds]
+        allowed: list[Finding] = []
+        listed: list[Finding] = []
+        offset = 0
+        for part in cut([text]):
+            plain = fold(part)
+            for found, new in zip(detected, self._detect(plain, lang, thresholds, field), strict=True):
+                found += plain.to_original(new, offset)
+            allowed += (f.moved(offset) for f in _listed(self._allow, plain, "allow"))
+            listed += (f.moved(offset) for f in _listed(self._deny, plain, "deny"))
+            listed += (f.moved(offset) for f in _listed(known_terms, plain, "known") if not self._is_ordinary(part, f))
+            offset += len(part)
+        return [
+            with_weekdays(text, self._wanted(text, [*found, *others], allowed) + listed, lang) for found in detected
+        ]
+
+    def _detect(
+        self, plain: Folded, lang: Lang, thresholds: Sequence[float], field: Field | None
+    ) -> list[list[Finding]]:
+        """Return the rules' hits and the filtered predictions at each threshold, with offsets into the plain view."""
+        uses_rules = "rules" in self.settings.detectors
+        hits = rules.scan(plain, lang, self.settings.rules) if uses_rules else []
+        if self.model is None:
+            return [hits] * len(thresholds)
+        wanted_hits = [hit for hit in hits if not self._chosen or hit.label in self._chosen] if uses_rules else None
+        evidence = Evidence(plain.text, lang, self.model.splitter.is_common, wanted_hits, bool(self._chosen), field)
+        tagged = tag(self.model, plain.text)
+        return [hits + apply_filters(tagged.predictions(threshold), evidence) for threshold in thresholds]
+
+    def _wanted(self, text: str, found: list[Finding], allowed: list[Finding]) -> list[Finding]:
+        if self._chosen is not None:
+            found = [finding for finding in found if finding.label in self._chosen]
+        if not self._allow:
+            return found
+        painted = paint(len(text), (f.span for f in [*allowed, *self._domains.allowed(text, found)]))
+        return [f for f in found if not (lies_in(painted, text, f) or self._domains.allows_url(text, f))]
+
+    def _is_ordinary(self, text: str, known: Finding) -> bool:
+        """A patient called Will does not make every "will" a name."""
+        word = text[known.start_char : known.end_char]
+        lower_case_name = known.label == "PERSON" and word.isalpha() and word.islower()
+        return lower_case_name and self.model is not None and self.model.splitter.is_common(word)
+
+
+def resolve(text: str, candidates: Iterable[Finding]) -> list[Finding]:
+    """Merge overlapping findings, and join the adjacent parts of a name."""
+    findings: list[Finding] = []
+    for finding in merge(candidates):
+        last = findings[-1] if findings else None
+        if last and last.label == finding.label == "PERSON" and _is_name_gap(text, last.end_char, finding.start_char):
+            findings[-1] = replace(last, end_char=finding.end_char, score=max(last.score, finding.score))
+        else:
+            findings.append(finding)
+    return findings
+
+
+def _is_name_gap(text: str, start: int, end: int) -> bool:
+    return end - start == 1 and text[start] in " -\u00a0"
+
+
+def _listed(terms: Terms, plain: Folded, source: str) -> list[Finding]:
+    return [Finding(start, end, label, source=source) for start, end, label in terms.find(plain)]
+
+
+def _with_name_parts(known: Known) -> Iterator[tuple[str, str]]:
+    for label, values in known.items():
+        for value in values:
+            if any(char.isalnum() for char in value):  # a table says "-" where it knows nothing
+                yield value, label
+            if label == "PERSON":
+                words = _NAME_WORD.findall(fold(value).text)
+                yield from ((word, label) for word in words if word[0].isupper() or value.islower())

@@ -1,0 +1,137 @@
+"""Dates and ages. Years and months that stand alone are left to the model."""
+
+import re
+
+from spacy_pii.detect.rules.cues import cue_before
+from spacy_pii.detect.rules.hit import END, Hit, Spot
+from spacy_pii.lang.tables import tables
+from spacy_pii.lang.vocabulary import PerLanguage, entry, patterns, word_sets
+from spacy_pii.text.dates import month_spellings
+
+_MONTHS = PerLanguage(lambda v: month_spellings("en").union(*map(month_spellings, v.codes)), own=True)
+_ANY_MONTH = PerLanguage(lambda v: set[str]().union(*map(month_spellings, v.codes)))
+_ALSO_WORDS = word_sets("dates.ordinary_months")
+
+_DAY = r"(?:3[01]|[12]\d|0?[1-9])"
+_MONTH = r"(?:1[0-2]|0?[1-9])"
+_YEAR = r"(?:1[5-9]|20)\d\d"
+_ORDINAL = "(?i:<<dates.ordinal_endings>>)"
+# A date may be followed by a time, or by the other end of a range.
+_STOP = r"(?:(?=T\d\d)|(?![^\W_]|[./]\d|-\d{1,9}+(?![-./])))"
+_NUMERIC = re.compile(
+    rf"(?:{_YEAR}(?P<a>[-./]){_MONTH}(?P=a){_DAY}(?:(?=[-_]\d\d[-_:]?\d\d)|{_STOP})"
+    rf"|(?:{_DAY} ?(?P<b>[-./]) ?{_MONTH} ?(?P=b)|{_MONTH}(?P<c>[-./]){_DAY}(?P=c)) ?{_YEAR}{_STOP}"
+    rf"|(?:{_DAY}/{_MONTH}|{_MONTH}/{_DAY})/\d\d{_STOP}"
+    rf"|{_DAY}/{_MONTH}[- ]{_YEAR}{_STOP}"
+    rf"|(?:0[1-9]|1[0-2])/{_YEAR}{_STOP})"
+)
+# These could be versions or scores, unless both parts have two digits or the context helps.
+_SHORT_YEAR = re.compile(rf"(?:{_DAY}(?P<a>[-.]){_MONTH}(?P=a)|{_MONTH}-{_DAY}-)\d\d{_STOP}")
+_DOTTED_DAY = re.compile(rf"{_DAY}\.{_MONTH}\.(?![\w.])")
+_DOTTED_LEAD = patterns(r"(?i)\b<<dates.before_dotted_day>> \Z", own=True)
+_AFTER_CUE = re.compile(
+    rf"(?:{_YEAR}[01]\d[0-3]\d|[0-3]\d[0-3]\d{_YEAR}|{_DAY} {_MONTH} {_YEAR}"
+    rf"|{_MONTH}/(?:{_YEAR}|\d\d)|{_DAY}/{_MONTH}){END}"
+)
+_DAY_FIRST = patterns(
+    rf"{_DAY}(?P<ordinal>{_ORDINAL}(?=[ ,]))?(?:\.?\s?|[-/]| (?i:<<dates.after_day>>) )(?P<month>[^\W\d_]{{3,10}}+)"
+    rf"(?:(?P<year>\.?(?:,?\s?|[-/]| (?i:<<dates.before_year>>) ){_YEAR}|[-/]\d\d|\d\d|\.? '\d\d)(?![^\W_]))?(?![^\W_])"
+)
+_YEAR_FIRST = re.compile(rf"{_YEAR}([- /])(?P<month>[^\W\d_]{{3,10}}+)\1{_DAY}{END}(?!:)")
+_MONTH_BEFORE = patterns(r"(?<![^\W_])([^\W\d_]{3,10}+)(?:\.?,?\s{1,2}|[-/.]| <<dates.after_month>> |)\Z")
+_AFTER_MONTH = patterns(
+    rf"(?:(?P<year>{_DAY}{_ORDINAL}?(?:,\s?|\s|[-/]| of ){_YEAR}|{_DAY}{_ORDINAL}?,? '\d\d|{_YEAR})"
+    rf"|{_DAY}(?P<ordinal>{_ORDINAL})?)"
+    r"(?![^\W_]|[.:,]\d| ?%)"
+)
+_RANGE = patterns(rf"({_DAY}){_ORDINAL}?\.?(?: ?- ?| <<dates.range_words>> )(?=\d)")
+
+_AGE = re.compile(r"(?:1[01]\d|[1-9]?\d)(?![0-9]|[.,/:]\d)")
+_AGE_UNIT = patterns(r"(?i)[- ]?<<ages.units>>")
+# "Mujer de 63 años" and "I am 40 years" are ages, where "hace 3 años" is a duration.
+_YEARS_WORD = patterns(r"(?i) ?<<ages.years>>\b(?! <<ages.durations>>)")
+_PERSON_BEFORE = patterns(r"(?i)\b(?:<<ages.people>>,? <<ages.of>>|<<ages.speakers>>) \Z")
+_NAME_BEFORE = re.compile(r"[A-ZÅÉÖ][^\W\d_]{1,30}(?:, | \()\Z")
+_MEASURE = re.compile(r" ?(?:%|mm|[mk]g|[smhd]\b)")
+_AGED_THING = patterns(r"(?i)\w* <<ages.things>>")
+
+
+def date(spot: Spot) -> Hit | None:
+    """A date with at least two of day, month and year."""
+    if not spot.text[spot.start].isdigit() or spot.cue.says("version"):
+        return None
+    start, end, cue = spot.start, _numeric(spot) or _day_first(spot, spot.start), spot.cue
+    if not end and (span := _month_first(spot)):
+        start, end = span
+        cue = cue_before(spot.text, start, spot.lang)
+    if (
+        not end
+        and (first := _RANGE[spot.lang].match(spot.text, start))
+        and not spot.joined
+        and _day_first(spot, first.end())
+    ):
+        end = first.end(1)
+    if not end:
+        return None
+    return Hit(start, end, "DATE", "date", "birth_date" if cue.says("birth", 2) else None, 0.9)
+
+
+def _numeric(spot: Spot) -> int | None:
+    text, start = spot.text, spot.start
+    if re.fullmatch(r"\d[./]|.?[vV]", spot.before(2)):
+        return None
+    cued = spot.cue.says("birth", 2) or spot.cue.says("date", 1)
+    match = _NUMERIC.match(text, start) or (_AFTER_CUE.match(text, start) if cued else None)
+    if match:
+        return match.end()
+    led = _DOTTED_LEAD[spot.lang].search(spot.before(8))
+    if match := _SHORT_YEAR.match(text, start):
+        return match.end() if cued or led or (len(match[0]) == 8 and not spot.joined) else None
+    if entry(spot.lang.code, "dates.before_dotted_day") and (match := _DOTTED_DAY.match(text, start)):
+        return match.end() if led or len(match[0]) == 6 or text.startswith((",", ")", ":"), match.end()) else None
+    return None
+
+
+def _day_first(spot: Spot, start: int) -> int | None:
+    if (match := _DAY_FIRST[spot.lang].match(spot.text, start)) and not re.fullmatch(
+        r"\d[:.,]|.?[^\W\d]", spot.before(2)
+    ):
+        return match.end() if _is_month(match["month"], spot, match["year"], match["ordinal"]) else None
+    match = _YEAR_FIRST.match(spot.text, start)
+    return match.end() if match and match["month"].lower() in _ANY_MONTH[spot.lang] else None
+
+
+def _month_first(spot: Spot) -> tuple[int, int] | None:
+    month = _MONTH_BEFORE[spot.lang].search(spot.text, max(0, spot.start - 15), spot.start)
+    if not month or month[1].lower() not in _ANY_MONTH[spot.lang]:
+        return None
+    if not (rest := _AFTER_MONTH[spot.lang].match(spot.text, spot.start)):
+        return None
+    if not rest["year"] and (not tables(spot.lang.code).get("month_then_day") or "," in month[0]):
+        return None
+    return (month.start(), rest.end()) if _is_month(month[1], spot, rest["year"], rest["ordinal"]) else None
+
+
+def _is_month(word: str, spot: Spot, year: str | None, ordinal: str | None) -> bool:
+    """With a year, a month of any language counts. Without one, "3 may be enough" must stay."""
+    if year:
+        return word.lower() in _ANY_MONTH[spot.lang]
+    return word.lower() in _MONTHS[spot.lang] and (word not in _ALSO_WORDS[spot.lang] or bool(ordinal))
+
+
+def age(spot: Spot) -> Hit | None:
+    """The number in an age."""
+    text = spot.text
+    if not (number := _AGE.match(text, spot.start)) or re.fullmatch(r"\d[.,]|.?[^\W\d]", spot.before(2)):
+        return None
+    end = number.end()
+    if unit := _AGE_UNIT[spot.lang].match(text, end):
+        found = not _AGED_THING[spot.lang].match(text, unit.end())
+    elif spot.cue.says("age"):
+        found = not re.search(r"(?i)max[-_]?age", spot.before(12)) and not _MEASURE.match(text, end)
+    elif unit := _YEARS_WORD[spot.lang].match(text, end):
+        in_apposition = _NAME_BEFORE.search(spot.before(34)) and text.startswith((",", ")"), unit.end())
+        found = bool(in_apposition or _PERSON_BEFORE[spot.lang].search(spot.before(20)))
+    else:
+        found = False
+    return Hit(spot.start, end, "AGE", "age", None, 0.9) if found else None

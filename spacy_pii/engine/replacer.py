@@ -1,0 +1,177 @@
+"""Put surrogates, tags, masks or hashes in place of findings."""
+
+import warnings
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from typing import Any
+
+from spacy_pii.engine.conversation import Conversation, spellings
+from spacy_pii.findings import Finding, cut, splice
+from spacy_pii.keys import Key
+from spacy_pii.lang import DEFAULT_LANG, Lang, parse_lang
+from spacy_pii.policy import Chooser, modes
+from spacy_pii.policy.keeping import Surroundings
+from spacy_pii.restoring.entries import entries_of
+from spacy_pii.restoring.result import Result, Trail, as_results
+from spacy_pii.settings import Settings
+from spacy_pii.settings.rule import Rule
+from spacy_pii.surrogates import Assignment, Context, Standing, make_surrogates
+from spacy_pii.vault.store import Partition, Vault, checked_id
+
+
+class Replacer:
+    """Replaces findings by some settings. `labels` are those that can occur, or None if any can."""
+
+    def __init__(self, settings: Settings, key: Key, *, rules: Sequence[Rule], labels: Collection[str] | None) -> None:
+        settings.policy.check_key(key)
+        self._settings, self._key = settings, key
+        self._chooser = Chooser(settings, labels)
+        self._providers = {rule.label: rule.faker for rule in rules if rule.faker}
+        self._context(DEFAULT_LANG, None, None, {})  # a wrong provider fails now, and not at the first text
+        self.vault = Vault(settings.vault, key=key, create=True, scheme=settings.scheme) if settings.vault else None
+
+    def apply(
+        self,
+        text: str,
+        findings: Sequence[Finding],
+        *,
+        lang: Lang,
+        subject: str | int | None,
+        tenant: str | int | None,
+        known: Mapping[str, Sequence[str]],
+        earlier: Any = None,
+    ) -> Result:
+        """Replace merged findings. `earlier` holds results, or is the `Conversation` of a text that comes in parts."""
+        subject, tenant = checked_id(subject, "subject"), checked_id(tenant, "tenant")
+        past = earlier if isinstance(earlier, Conversation) else Conversation(as_results(earlier), tenant)
+        repeated, echoes = past.find_earlier_surrogates(text, findings, known)
+        context = self._context(lang, subject, tenant, known)
+        if self._chooser.uses_tags:
+            past.tags.reserve(text)
+        replacements: list[str] = []
+        assignments: list[Assignment] = []
+        contradicting = 0
+        # The vault has every entry before the caller has the text, so whatever is written out can be restored.
+        vault = self.vault if findings else None
+        with vault._partition(tenant, subject, write=True) if vault else nullcontext() as stored:
+            for start, part, inside in _parts(text, findings):
+                stays = [finding.start_char + start in repeated for finding in inside]
+                new, made, count = self._replace(part, inside, stays, context, past, stored)
+                replacements += new
+                assignments += made
+                contradicting += count
+                if stored is not None:
+                    stored.record(made, ())
+            trail = Trail(str(lang), tenant, assignments, echoes, repeated)
+            result = Result(*splice(text, findings, replacements), text, trail)
+            if stored is not None:
+                stored.record((), entries_of(result, kept=False))
+        if contradicting:
+            warnings.warn(DateOrderWarning(contradicting, str(lang)), stacklevel=4)
+        return result
+
+    def _replace(
+        self,
+        text: str,
+        findings: list[Finding],
+        stays: list[bool],
+        context: Context,
+        past: Conversation,
+        stored: Partition | None,
+    ) -> tuple[list[str], list[Assignment], int]:
+        around = Surroundings(text, findings, context.lang, context.known, past.replaced)
+        chosen = ["keep" if stay else mode for stay, mode in zip(stays, self._chooser.choose(around), strict=True)]
+        new: list[str | None] = []
+        avoided: set[str] = set()
+        for finding, mode in zip(findings, chosen, strict=True):
+            if mode == "surrogate":
+                new.append(None)
+            else:
+                value = text[finding.start_char : finding.end_char]
+                new.append(self._other(mode, value, finding, context, past, stored))
+                avoided.update(spellings(value))
+        wanted = [finding for finding, done in zip(findings, new, strict=True) if done is None]
+        if (known := past.with_names(context.known, text, wanted)) is not context.known:
+            context = self._context(context.lang, context.subject, context.tenant, known)
+        assigned: Any = AssignedSurrogates(past, stored, avoided)
+        standing = Standing(assigned, assigned) if avoided or past.seen or stored is not None else None
+        capped = self._chooser.capped(around)
+        drawn = make_surrogates(capped, wanted, context, standing)
+
+        def recapped(finding: Finding, surrogate: str) -> str:
+            """The shift may have taken a capped birth date out of the one year that all of them share."""
+            span = slice(finding.start_char, finding.end_char)
+            is_capped = capped[span] != text[span]
+            return self._chooser.cap(surrogate, context.lang, context.date_shift[0]) if is_capped else surrogate
+
+        surrogates = map(recapped, wanted, drawn.replacements)
+        replacements = [next(surrogates) if done is None else done for done in new]
+        return replacements, drawn.assignments, drawn.contradicting_dates
+
+    def _other(
+        self,
+        mode: modes.Mode,
+        value: str,
+        finding: Finding,
+        context: Context,
+        past: Conversation,
+        stored: Partition | None,
+    ) -> str:
+        if mode == "keep":
+            return value
+        if not isinstance(mode, str):
+            return modes.call(mode, value, finding)
+        if mode == "tag":
+            return past.tags.tag(finding.label, value, None if stored is None else stored.number)
+        if mode == "hash":
+            return modes.keyed_hash(self._key.for_tenant(context.tenant), finding.label, value)
+        return modes.mask(value)
+
+    def _context(
+        self, lang: Lang, subject: str | None, tenant: str | None, known: Mapping[str, Sequence[str]]
+    ) -> Context:
+        locale, shift = self._settings.locale or lang, self._settings.shift_range
+        return Context(self._key, lang, locale, tenant, subject, known, self._providers, shift)
+
+
+class AssignedSurrogates:
+    """Look up existing surrogates in the conversation, then in the vault. A value that stays counts as taken."""
+
+    def __init__(self, past: Conversation, stored: Partition | None, avoided: Container[str]) -> None:
+        self._past, self._stored, self._avoided = past, stored, avoided
+
+    def get(self, slot: str) -> str | None:
+        return self._past.standing.surrogates.get(slot) or (None if self._stored is None else self._stored.get(slot))
+
+    def __contains__(self, claim: str) -> bool:
+        normal = claim.partition(":")[2]
+        is_taken = normal in self._avoided or normal in self._past.seen or claim in self._past.standing.claims
+        return is_taken or (self._stored is not None and claim in self._stored)
+
+
+class DateOrderWarning(UserWarning):
+    """`count` dates could only be read with day and month the other way round than `lang` has them."""
+
+    def __init__(self, count: int, lang: str) -> None:
+        super().__init__(count, lang)
+        self.count, self.lang = count, lang
+
+    def __str__(self) -> str:
+        order, other = ("month", "en-US") if parse_lang(self.lang).day_first else ("day", "en-GB")
+        return (
+            f"{self.count} date{'s have' if self.count > 1 else ' has'} the {order} first, unlike {self.lang}. "
+            f'If the others do too, they were moved wrongly: use --lang {other} (in Python, lang="{other}").'
+        )
+
+
+def _parts(text: str, findings: Sequence[Finding]) -> Iterator[tuple[int, str, list[Finding]]]:
+    """Each part of a long text that has findings: its offset, its text, and the findings that start in it."""
+    start = index = 0
+    for part in cut([text]):
+        first, end = index, start + len(part)
+        while index < len(findings) and findings[index].start_char < end:
+            index += 1
+        if first < index:
+            inside = findings[first:index]
+            yield start, text[start : max(end, inside[-1].end_char)], [f.moved(-start) if start else f for f in inside]
+        start = end
