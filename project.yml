@@ -1,6 +1,6 @@
 title: "Train a PII detector"
 description: >-
-  From unlabelled documents, by way of a teacher's labels, to the int8 model that `model=` loads.
+  From unlabelled documents, by way of a teacher's labels, to the quantised model that `model=` loads.
   Set a variable here, or for one run as in `spacy project run all . --vars.docs DIR`. Paths count from this folder.
 
 vars:
@@ -26,6 +26,7 @@ vars:
   # Other data
   corpus: "corpus"
   sets: ""  # a folder of outside labelled sets to add, each as NAME/train.jsonl
+  weights: "sets"  # a file in configs/ that says how often each set is read
   records: 6000  # generated forms, logs and tables
   held_out: 0.1  # the share of the dev set, and of the test set
   # Training
@@ -115,8 +116,8 @@ commands:
   - name: generate
     help: "Write the training file: each set by its weight, with refilled copies and generated records"
     script:
-      - "python -m spacy_pii distill generate configs/sets.toml --records ${vars.records}"
-    deps: [work/sets, work/encoder, configs/sets.toml]
+      - "python -m spacy_pii distill generate configs/${vars.weights}.toml --records ${vars.records}"
+    deps: [work/sets, work/encoder, "configs/${vars.weights}.toml"]
     outputs: [work/train.jsonl, work/labels.json]
 
   - name: train
@@ -140,7 +141,7 @@ commands:
     deps: [work/training/model-last, work/train.jsonl]
 
   - name: export
-    help: "Export the last weights as int8 ONNX"
+    help: "Export the last weights as quantised ONNX"
     script:
       - "python -m spacy_pii distill export work/training/model-last work/export"
     deps: [work/training/model-last]
@@ -171,6 +172,6 @@ commands:
     help: "Plot the dev score against the number of labelled passages (after `prepare`)"
     script:
       - >-
-        python -m spacy_pii distill curve configs/sets.toml --points ${vars.points} --records ${vars.records}
+        python -m spacy_pii distill curve configs/${vars.weights}.toml --points ${vars.points} --records ${vars.records}
         --max-steps ${vars.trial_steps} --gpu-id ${vars.gpu_id} --config configs/${vars.config}.cfg
     deps: [work/sets, work/dev.jsonl, work/encoder]

@@ -92,7 +92,8 @@ class Values:
                 day = date(1930, 1, 1) + timedelta(
                     random.choice([random.randrange(36500), random.randrange(29000, 36500)])
                 )
-                return format_date(day, random.choice(_DATE_FORMATS), random.choice(_HOME[lang]))
+                locale = random.choice(_HOME[lang]).replace("no_", "nb_")  # Babel's name for Faker's no_NO
+                return format_date(day, random.choice(_DATE_FORMATS), locale)
             case "AGE":
                 return str(random.randrange(1, 100))
             case "SECRET" if random.random() < 0.2:

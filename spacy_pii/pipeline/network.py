@@ -27,7 +27,7 @@ def build_tagger(
     padded_size: int = 2048,
     backward_share: float = 1.0,
     exit_layer: int = 0,
-    exit_below: float = 0.01,
+    exit_below: float = 0.02,
 ) -> Model[Windows, Floats2d]:
     """Map windows of piece ids to the tag logits of all their pieces, in order.
 

@@ -28,6 +28,8 @@ from spacy_pii.text.folding import fold
 _OUT_OF_SCOPE_WEIGHT = 0.02
 # The weight of the early head's loss beside the final one.
 _EARLY_WEIGHT = 0.3
+# A missed name is the worst leak, so its pieces count more.
+_PERSON_WEIGHT = 2.0
 
 
 class Tagger(TrainablePipe):
@@ -141,7 +143,8 @@ class Tagger(TrainablePipe):
     def _loss(self, logits: Floats, tags: Any, unscoped: Any, gamma: float) -> tuple[float, Any]:
         exact = np.eye(logits.shape[1], dtype=bool)[tags]
         lenient = exact | (unscoped & (tags == 0)[:, None])
-        weights: Any = np.where(tags == 0, self.outside_weight, tags != iob.IGNORED) / len(tags)
+        by_tag = [self.outside_weight, *(_PERSON_WEIGHT if x == "PERSON" else 1 for x in self.labels for _ in "BI")]
+        weights: Any = np.where(tags == iob.IGNORED, 0, np.array(by_tag)[tags]) / len(tags)
         loss, gradient = focal_loss(logits, lenient, weights * (1 - _OUT_OF_SCOPE_WEIGHT), gamma)
         plain_loss, plain_gradient = focal_loss(logits, exact, weights * _OUT_OF_SCOPE_WEIGHT, gamma)
         return loss + plain_loss, gradient + plain_gradient

@@ -1,4 +1,5 @@
 import re
+from itertools import product
 from pathlib import Path
 from random import Random
 
@@ -13,6 +14,7 @@ from spacy_pii.distill.records import records
 from spacy_pii.distill.values import Values
 from spacy_pii.errors import InputError
 from spacy_pii.gold.labelled import Labelled
+from spacy_pii.labels import CLASSES
 from spacy_pii.lang import REGIONS
 
 ROOT = Path(__file__).parents[2]
@@ -92,3 +94,16 @@ def test_the_corpus_passes_its_checker_and_a_broken_one_does_not(tmp_path):
     (tmp_path / "en/a.txt").write_text("=== chat\n[[Ola|PERSN]] and [[Eva|PERSON] wrote.")
     with pytest.raises(InputError, match=r"(?s)a\.txt:1: .* words.*broken mark.*unknown label"):
         read_corpus(tmp_path)
+
+
+@pytest.mark.parametrize("lang", sorted(folder.name for folder in (Path(__file__).parents[2] / "corpus").glob("??")))
+def test_every_label_can_be_refilled_in_every_language_of_the_corpus(lang):
+    values = Values([], 0)
+    for label, value in product(CLASSES, ["Ab Cd 12 3 2020", "Аб"] * 15):
+        assert values.like(value, label, lang)
+
+
+@pytest.mark.parametrize(("name", "lang"), [("Иван Петров", "ru"), ("王小明", "zh"), ("김민준", "ko")])
+def test_a_name_is_refilled_in_its_own_script(name, lang):
+    values = Values([], 0)
+    assert not re.search("[A-Za-z]", "".join(values.like(name, "PERSON", lang) for _ in range(30)))

@@ -18,8 +18,8 @@ IGNORED = -1
 
 #: The vowel signs of Arabic and Devanagari, which Python does not count as letters.
 SIGNS = "\u064b-\u065f\u0900-\u0903\u093a-\u094f\u0951-\u0957\u0962\u0963"
-# Two characters of one word. Han and kana are written without spaces, so there only the model knows where a name ends.
-_INSIDE_WORD = re.compile(rf"(?:[^\W_\u3005\u3040-\u30ff\u3400-\u9fff]|[{SIGNS}]){{2}}")
+# Two characters of one word. Chinese and Japanese have no spaces, so there only a run of katakana counts as a word.
+_INSIDE_WORD = re.compile(rf"(?:[^\W_\u3005\u3040-\u30ff\u3400-\u9fff]|[{SIGNS}]){{2}}|[\u30a1-\u30fa\u30fc]{{2}}")
 
 
 def encode(
