@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from spacy_pii.detect import rules
 from spacy_pii.detect.domains import Domains
@@ -10,15 +11,20 @@ from spacy_pii.detect.fields.field import Field
 from spacy_pii.detect.filters import Evidence, apply_filters
 from spacy_pii.detect.ner.exported import ExportedModel
 from spacy_pii.detect.ner.tagging import Model, tag
+from spacy_pii.detect.parts import Share, shares
+from spacy_pii.detect.pasted_tables import cells_under_headers
+from spacy_pii.detect.scripts import unreadable_words
 from spacy_pii.detect.weekdays import with_weekdays
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.findings import Finding, cut, lies_in, merge, paint
+from spacy_pii.findings import OVERLAP, PART_SIZE, Finding, Part, lies_in, merge, overlapping_parts, paint
 from spacy_pii.labels import CLASSES, ON_REQUEST, check_labels
 from spacy_pii.lang import Lang
 from spacy_pii.settings import Settings
 from spacy_pii.settings.lists import Values, by_label
+from spacy_pii.text.codings import find_blocks
+from spacy_pii.text.decoded import Decoded, decode
 from spacy_pii.text.folding import Folded, fold
-from spacy_pii.text.terms import Terms
+from spacy_pii.text.terms import Terms, reusing_long_lists
 
 Known = Mapping[str, Sequence[str]]
 
@@ -66,6 +72,19 @@ class Detector:
         """Return the findings, sorted and not overlapping."""
         return resolve(text, self.candidates(text, lang, known))
 
+    def detect_part(self, part: Part, lang: Lang, known: Known) -> Share:
+        """Return what `detect` finds in one part of a long text."""
+        if not part.before and not part.after:
+            return Share(self.detect(part.text, lang, known), 0)
+        examine = partial(self._examine, lang=lang, known=_known_terms(known), thresholds=[self.settings.threshold])
+        [share] = shares(part, lambda text: [_outside_base64(text, found) for found in examine(text)], resolve)
+        found = share.findings
+        if decoded := decode(part.text):  # each part is decoded by itself, as it will be when it is replaced
+            inside = [f for f in self.detect(part.text, lang, known) if decoded.block_at(f.start_char)]
+            found = [f for f in found if not decoded.block_at(f.start_char) or f.end_char > len(part.text)]
+            found += (f.at(max(share.taken, f.start_char), f.end_char) for f in inside if f.end_char > share.taken)
+        return Share(resolve(part.text + part.after, found), share.taken)
+
     def detect_field(self, field: Field, lang: Lang, known: Known) -> list[Finding]:
         """Return the findings in a cell, which is read after its cue."""
         prefix = f"{field.cue}: " if field.cue else ""
@@ -94,36 +113,72 @@ class Detector:
         thresholds: Sequence[float],
         others: Sequence[Finding] = (),
         field: Field | None = None,
+        depth: int = 0,
     ) -> list[list[Finding]]:
         if not isinstance(text, str):
             raise InputError(f"The text must be a string, not {type(text).__name__}.")
-        known_terms = Terms(_with_name_parts(known), "known")
+        if decoded := decode(text, depth):
+            inside = self._candidates(decoded.text, lang, known, thresholds, (), field, depth + 1)
+            coded = self._around_blocks(decoded, lang, known, others)
+            return [[*decoded.to_original(found), *coded] for found in inside]
+        examine = partial(self._examine, lang=lang, known=_known_terms(known), thresholds=thresholds, field=field)
+        if len(text) <= PART_SIZE:
+            return examine(text, others=others)
         detected: list[list[Finding]] = [[] for _ in thresholds]
-        allowed: list[Finding] = []
-        listed: list[Finding] = []
-        offset = 0
-        for part in cut([text]):
-            plain = fold(part)
-            for found, new in zip(detected, self._detect(plain, lang, thresholds, field), strict=True):
-                found += plain.to_original(new, offset)
-            allowed += (f.moved(offset) for f in _listed(self._allow, plain, "allow"))
-            listed += (f.moved(offset) for f in _listed(self._deny, plain, "deny"))
-            listed += (f.moved(offset) for f in _listed(known_terms, plain, "known") if not self._is_ordinary(part, f))
-            offset += len(part)
+        for part in overlapping_parts([text]):
+            for found, share in zip(detected, shares(part, examine, resolve), strict=True):
+                found += (finding.moved(part.offset) for finding in share.findings)
+        if not others:
+            return detected
+        wanted = self._wanted(text, list(others), _listed(self._allow, fold(text), "allow") if self._allow else [])
+        return [with_weekdays(text, found + wanted, lang) for found in detected]
+
+    def _examine(
+        self,
+        text: str,
+        *,
+        lang: Lang,
+        known: Terms,
+        thresholds: Sequence[float],
+        others: Sequence[Finding] = (),
+        field: Field | None = None,
+    ) -> list[list[Finding]]:
+        """Return the candidates at each threshold in a text that is short enough to be read at once."""
+        plain = fold(text)
+        detected = self._detect(plain, lang, thresholds, field) if text else [[] for _ in thresholds]
+        allowed, listed = _listed(self._allow, plain, "allow"), _listed(self._deny, plain, "deny")
+        listed += (f for f in _listed(known, plain, "known") if not self._is_ordinary(text, f))
         return [
-            with_weekdays(text, self._wanted(text, [*found, *others], allowed) + listed, lang) for found in detected
+            with_weekdays(text, self._wanted(text, [*plain.to_original(found), *others], allowed) + listed, lang)
+            for found in detected
         ]
+
+    def _around_blocks(self, decoded: Decoded, lang: Lang, known: Known, others: Sequence[Finding]) -> list[Finding]:
+        """Return `others`, and the values that are coded themselves: a token may well be the Base64 of some text."""
+        text = decoded.original
+        plain = fold(text)
+        hits = (
+            plain.to_original(rules.scan(plain, lang, self.settings.rules))
+            if "rules" in self.settings.detectors
+            else []
+        )
+        listed = _listed(self._deny, plain, "deny") + _listed(_known_terms(known), plain, "known")
+        whole = list(filter(decoded.covers_a_block, hits))
+        allowed = _listed(self._allow, plain, "allow")
+        return self._wanted(text, [*whole, *others], allowed) + list(filter(decoded.covers_a_block, listed))
 
     def _detect(
         self, plain: Folded, lang: Lang, thresholds: Sequence[float], field: Field | None
     ) -> list[list[Finding]]:
         """Return the rules' hits and the filtered predictions at each threshold, with offsets into the plain view."""
         uses_rules = "rules" in self.settings.detectors
-        hits = rules.scan(plain, lang, self.settings.rules) if uses_rules else []
+        hits = rules.scan(plain, lang, self.settings.rules) + cells_under_headers(plain.text) if uses_rules else []
         if self.model is None:
             return [hits] * len(thresholds)
         wanted_hits = [hit for hit in hits if not self._chosen or hit.label in self._chosen] if uses_rules else None
         evidence = Evidence(plain.text, lang, self.model.splitter.is_common, wanted_hits, bool(self._chosen), field)
+        if "PERSON" in self.labels:
+            hits = hits + unreadable_words(plain.text)
         tagged = tag(self.model, plain.text)
         return [hits + apply_filters(tagged.predictions(threshold), evidence) for threshold in thresholds]
 
@@ -154,12 +209,24 @@ def resolve(text: str, candidates: Iterable[Finding]) -> list[Finding]:
     return findings
 
 
+def _outside_base64(text: str, found: list[Finding]) -> list[Finding]:
+    """Drop what was found in the symbols of a long block, since a finding across a cut would break the block."""
+    blocks = (block for block in find_blocks(text, quoted_printable=False) if block.end - block.start > OVERLAP)
+    coded = paint(len(text), ((block.start, block.end) for block in blocks))
+    return [finding for finding in found if not lies_in(coded, text, finding)]
+
+
 def _is_name_gap(text: str, start: int, end: int) -> bool:
     return end - start == 1 and text[start] in " -\u00a0"
 
 
 def _listed(terms: Terms, plain: Folded, source: str) -> list[Finding]:
     return [Finding(start, end, label, source=source) for start, end, label in terms.find(plain)]
+
+
+@reusing_long_lists
+def _known_terms(known: Known) -> Terms:
+    return Terms(_with_name_parts(known), "known")
 
 
 def _with_name_parts(known: Known) -> Iterator[tuple[str, str]]:

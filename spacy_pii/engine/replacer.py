@@ -3,10 +3,12 @@
 import warnings
 from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 from spacy_pii.engine.conversation import Conversation, spellings
-from spacy_pii.findings import Finding, cut, splice
+from spacy_pii.engine.encoding import encoded
+from spacy_pii.findings import Finding, cut, merge, splice
 from spacy_pii.keys import Key
 from spacy_pii.lang import DEFAULT_LANG, Lang, parse_lang
 from spacy_pii.policy import Chooser, modes
@@ -16,6 +18,10 @@ from spacy_pii.restoring.result import Result, Trail, as_results
 from spacy_pii.settings import Settings
 from spacy_pii.settings.rule import Rule
 from spacy_pii.surrogates import Assignment, Context, Standing, make_surrogates
+from spacy_pii.text.dates import date_order
+from spacy_pii.text.decoded import Decoded, decode
+from spacy_pii.text.escapes import plain
+from spacy_pii.text.syntax import fit_syntax
 from spacy_pii.vault.store import Partition, Vault, checked_id
 
 
@@ -44,8 +50,13 @@ class Replacer:
         """Replace merged findings. `earlier` holds results, or is the `Conversation` of a text that comes in parts."""
         subject, tenant = checked_id(subject, "subject"), checked_id(tenant, "tenant")
         past = earlier if isinstance(earlier, Conversation) else Conversation(as_results(earlier), tenant)
+        layers: list[Decoded] = []
+        while findings and (decoded := decode(text, len(layers), findings)):
+            layers.append(decoded)
+            text, findings = decoded.text, merge(map(decoded.to_decoded, findings))
         repeated, echoes = past.find_earlier_surrogates(text, findings, known)
-        context = self._context(lang, subject, tenant, known)
+        dates = (plain(text[f.start_char : f.end_char]) for f in findings if f.label == "DATE")
+        context = replace(self._context(lang, subject, tenant, known), date_order=date_order(dates, lang))
         if self._chooser.uses_tags:
             past.tags.reserve(text)
         replacements: list[str] = []
@@ -63,7 +74,10 @@ class Replacer:
                 if stored is not None:
                     stored.record(made, ())
             trail = Trail(str(lang), tenant, assignments, echoes, repeated)
+            replacements = [fit_syntax(text, *f.span, new) for f, new in zip(findings, replacements, strict=True)]
             result = Result(*splice(text, findings, replacements), text, trail)
+            for layer in reversed(layers):
+                result = encoded(result, layer)
             if stored is not None:
                 stored.record((), entries_of(result, kept=False))
         if contradicting:
@@ -92,7 +106,7 @@ class Replacer:
                 avoided.update(spellings(value))
         wanted = [finding for finding, done in zip(findings, new, strict=True) if done is None]
         if (known := past.with_names(context.known, text, wanted)) is not context.known:
-            context = self._context(context.lang, context.subject, context.tenant, known)
+            context = replace(context, known=known)
         assigned: Any = AssignedSurrogates(past, stored, avoided)
         standing = Standing(assigned, assigned) if avoided or past.seen or stored is not None else None
         capped = self._chooser.capped(around)
@@ -150,7 +164,7 @@ class AssignedSurrogates:
 
 
 class DateOrderWarning(UserWarning):
-    """`count` dates could only be read with day and month the other way round than `lang` has them."""
+    """`count` dates were read with day and month the other way round than `lang` has them."""
 
     def __init__(self, count: int, lang: str) -> None:
         super().__init__(count, lang)
@@ -160,7 +174,7 @@ class DateOrderWarning(UserWarning):
         order, other = ("month", "en-US") if parse_lang(self.lang).day_first else ("day", "en-GB")
         return (
             f"{self.count} date{'s have' if self.count > 1 else ' has'} the {order} first, unlike {self.lang}. "
-            f'If the others do too, they were moved wrongly: use --lang {other} (in Python, lang="{other}").'
+            f'To read all dates that way, in every text and row, use --lang {other} (in Python, lang="{other}").'
         )
 
 
