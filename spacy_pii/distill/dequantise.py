@@ -15,7 +15,7 @@ from spacy_pii.distill.quantise import from_four_bits
 from spacy_pii.distill.weights import Linear, save_head
 from spacy_pii.errors import InputError
 
-_WORDS = "embeddings.word_embeddings"
+_WORDS = "embeddings.word_embeddings.weight"
 
 
 def dequantise(export: ExportedModel, output: Path) -> None:
@@ -41,7 +41,7 @@ def _read(graph: Any) -> tuple[Any, dict[str, Linear]]:
     weights["embeddings.position_embeddings.weight"] = positions
     weights["embeddings.token_type_embeddings.weight"] = np.zeros_like(positions[:1])
     config = BertConfig(
-        vocab_size=len(weights[f"{_WORDS}.weight"]),
+        vocab_size=len(weights[_WORDS]),
         hidden_size=positions.shape[1],
         num_hidden_layers=sum(name.endswith("intermediate.dense.bias") for name in weights),
         num_attention_heads=attributes["num_heads"],
@@ -60,11 +60,8 @@ def _read(graph: Any) -> tuple[Any, dict[str, Linear]]:
 
 def _floats(graph: Any) -> dict[str, Any]:
     """Each weight under its name in torch, and in torch's layout."""
-    tensors = {tensor.name: tensor for tensor in graph.initializer}
-    words = tensors.pop(f"{_WORDS}.weight")
-    arrays = {name: to_array(tensor) for name, tensor in tensors.items()}
-    packed = np.frombuffer(words.raw_data, np.uint8)
-    weights = {words.name: from_four_bits(packed, arrays.pop(f"{_WORDS}.scale"), words.dims[1])}
+    arrays = {tensor.name: to_array(tensor) for tensor in graph.initializer}
+    weights = {_WORDS: from_four_bits(arrays["words.packed"], arrays["words.scales"])}
     for name, array in arrays.items():
         module, _, kind = name.rpartition(".")
         array = (array * arrays.get(f"{module}.scale", 1)).T if kind == "weight" else array

@@ -14,7 +14,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from spacy_pii.detect.ner.exported import FORMAT
 from spacy_pii.distill.encoder import check_architecture
-from spacy_pii.distill.quantise import BLOCK, to_four_bits, to_seven_bits
+from spacy_pii.distill.quantise import to_four_bits, to_seven_bits
 from spacy_pii.distill.weights import head_layers
 from spacy_pii.pipeline.network import encoder_of, exit_layer_of, first_position
 from spacy_pii.pipeline.tagger import Tagger
@@ -49,8 +49,8 @@ class _Graph:
         ids = helper.make_tensor_value_info("ids", TensorProto.INT64, [1, "pieces"])
         outputs = [helper.make_tensor_value_info(x, TensorProto.FLOAT, None) for x in ("probabilities", "hidden")]
         graph = helper.make_graph(self.nodes, "tagger", [ids], outputs, list(self.tensors.values()))
-        opsets = [helper.make_opsetid("", 21), helper.make_opsetid(_RUNTIME, 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=10)
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=8)
 
     def op(self, kind: str, *inputs: str, output: str = "", **attributes: Any) -> str:
         output = output or f"{kind}{len(self.nodes)}"
@@ -93,19 +93,24 @@ class _Graph:
             states = self.op("ScatterND", states, places, kept)
         return states, self.op("ScatterND", early, places, self.head(kept))
 
-    def embed(self) -> str:
-        name = "embeddings.word_embeddings"
-        table = self.weights[f"{name}.weight"]
-        packed, scales = to_four_bits(table)
-        self.tensors[f"{name}.weight"] = helper.make_tensor(
-            f"{name}.weight", TensorProto.INT4, table.shape, packed.tobytes(), raw=True
+    def words(self) -> str:
+        """`from_four_bits` on the window's rows. GatherBlockQuantized does the same, but slowly."""
+        packed, scales = to_four_bits(self.weights["embeddings.word_embeddings.weight"])
+        both, scale = (
+            self.op("Cast", self.op("Gather", self.constant(table, name), "ids"), to=TensorProto.FLOAT)
+            for name, table in (("words.packed", packed), ("words.scales", scales))
         )
-        inputs = f"{name}.weight", "ids", self.constant(scales, f"{name}.scale")
-        words = self.op("GatherBlockQuantized", *inputs, block_size=BLOCK, domain=_RUNTIME)
+        high = self.op("Floor", self.op("Mul", both, self.constant(np.float32(1 / 16))))
+        low = self.op("Sub", both, self.op("Mul", high, self.constant(np.float32(16))))
+        values = self.op("Sub", self.op("Concat", low, high, axis=2), self.constant(np.float32(8)))
+        blocks = self.op("Reshape", values, self.constant([0, 0, scales.shape[1], -1]))
+        return self.op("Reshape", self.op("Mul", blocks, scale), self.constant([0, 0, -1]))
+
+    def embed(self) -> str:
         positions = self.weights["embeddings.position_embeddings.weight"][first_position(self.config) :]
         positions = positions + self.weights["embeddings.token_type_embeddings.weight"][0]
         positions = self.for_each_piece(self.constant(positions[None], "positions"))
-        return self.norm("embeddings", self.op("Cast", words, to=TensorProto.FLOAT), positions)
+        return self.norm("embeddings", self.words(), positions)
 
     def for_each_piece(self, table: str) -> str:
         """As many of a table's columns as the window has pieces."""
