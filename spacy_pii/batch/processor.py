@@ -107,14 +107,17 @@ class Processor:
     def _piece(self, piece: Piece, tally: Tally) -> Outcome:
         if not piece.text:
             return Outcome([()])
-        part, lang = Part(piece.text, piece.offset, piece.before, piece.after), self._job.settings.default_lang
+        part, lang = (
+            Part(piece.text, piece.offset, piece.before, piece.after),
+            self._engine.detector.language(piece.text),
+        )
         found, taken = self._engine.detector.detect_part(part, lang, self._engine.detector.known(self._given.known))
         tally.count(Counter(finding.label for finding in found))
         if not self._job.replaces:
             place = {"place": piece.place} if piece.place else {}
             return Outcome(spans=[place | _span(finding.moved(piece.offset)) for finding in found])
         text = (piece.text + piece.after)[: max(len(piece.text), found[-1].end_char)] if found else piece.text
-        edits = self._records.replace_texts([text], [found], self._given, self._earlier_parts)
+        edits = self._records.replace_texts([text], [found], self._given, self._earlier_parts, is_running_text=True)
         if taken:  # the piece before has written the replacement
             edits[0].insert(0, Edit(0, taken, ""))
         tally.count_known(*self._given.survivors([apply_edits(piece.text, *edits)]))

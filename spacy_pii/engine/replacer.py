@@ -10,7 +10,7 @@ from spacy_pii.engine.conversation import Conversation, spellings
 from spacy_pii.engine.encoding import encoded
 from spacy_pii.findings import Finding, cut, merge, splice
 from spacy_pii.keys import Key
-from spacy_pii.lang import DEFAULT_LANG, Lang, parse_lang
+from spacy_pii.lang import Lang, Languages, parse_lang
 from spacy_pii.policy import Chooser, modes
 from spacy_pii.policy.keeping import Surroundings
 from spacy_pii.restoring.entries import entries_of
@@ -18,6 +18,7 @@ from spacy_pii.restoring.result import Result, Trail, as_results
 from spacy_pii.settings import Settings
 from spacy_pii.settings.rule import Rule
 from spacy_pii.surrogates import Assignment, Context, Standing, make_surrogates
+from spacy_pii.surrogates.providers import check_provider
 from spacy_pii.text.dates import date_order
 from spacy_pii.text.decoded import Decoded, decode
 from spacy_pii.text.escapes import plain
@@ -33,15 +34,18 @@ class Replacer:
         self._settings, self._key = settings, key
         self._chooser = Chooser(settings, labels)
         self._providers = {rule.label: rule.faker for rule in rules if rule.faker}
-        self._context(DEFAULT_LANG, None, None, {})  # a wrong provider fails now, and not at the first text
+        for label, method in self._providers.items():  # a wrong one fails now, and not at the first text
+            check_provider(
+                label, method, settings.locale if isinstance(settings.locale, Lang) else settings.default_lang
+            )
         self.vault = Vault(settings.vault, key=key, create=True, scheme=settings.scheme) if settings.vault else None
 
     def apply(
         self,
         text: str,
         findings: Sequence[Finding],
+        languages: Languages,
         *,
-        lang: Lang,
         subject: str | int | None,
         tenant: str | int | None,
         known: Mapping[str, Sequence[str]],
@@ -56,7 +60,9 @@ class Replacer:
             text, findings = decoded.text, merge(map(decoded.to_decoded, findings))
         repeated, echoes = past.find_earlier_surrogates(text, findings, known)
         dates = (plain(text[f.start_char : f.end_char]) for f in findings if f.label == "DATE")
-        context = replace(self._context(lang, subject, tenant, known), date_order=date_order(dates, lang))
+        context = replace(
+            self._context(languages, subject, tenant, known), date_order=date_order(dates, languages.read)
+        )
         if self._chooser.uses_tags:
             past.tags.reserve(text)
         replacements: list[str] = []
@@ -73,7 +79,7 @@ class Replacer:
                 contradicting += count
                 if stored is not None:
                     stored.record(made, ())
-            trail = Trail(str(lang), tenant, assignments, echoes, repeated)
+            trail = Trail(str(languages.read), tenant, assignments, echoes, repeated)
             replacements = [fit_syntax(text, *f.span, new) for f, new in zip(findings, replacements, strict=True)]
             result = Result(*splice(text, findings, replacements), text, trail)
             for layer in reversed(layers):
@@ -81,7 +87,7 @@ class Replacer:
             if stored is not None:
                 stored.record((), entries_of(result, kept=False))
         if contradicting:
-            warnings.warn(DateOrderWarning(contradicting, str(lang)), stacklevel=4)
+            warnings.warn(DateOrderWarning(contradicting, str(languages.read)), stacklevel=4)
         return result
 
     def _replace(
@@ -142,10 +148,9 @@ class Replacer:
         return modes.mask(value)
 
     def _context(
-        self, lang: Lang, subject: str | None, tenant: str | None, known: Mapping[str, Sequence[str]]
+        self, languages: Languages, subject: str | None, tenant: str | None, known: Mapping[str, Sequence[str]]
     ) -> Context:
-        locale, shift = self._settings.locale or lang, self._settings.shift_range
-        return Context(self._key, lang, locale, tenant, subject, known, self._providers, shift)
+        return Context(self._key, languages, tenant, subject, known, self._providers, self._settings.shift_range)
 
 
 class AssignedSurrogates:

@@ -4,11 +4,11 @@ import re
 from datetime import date
 
 from spacy_pii.lang import Lang
-from spacy_pii.lang.tables import words
 from spacy_pii.lang.vocabulary import patterns
 from spacy_pii.text.dates import read, tokenise
 from spacy_pii.text.escapes import plain
 from spacy_pii.text.folding import fold
+from spacy_pii.text.generic import generic_words
 from spacy_pii.text.numbers import read_spelled, spelled_pattern
 from spacy_pii.text.words import WORD, normalise
 
@@ -51,7 +51,7 @@ def is_only_age(value: str, lang: Lang) -> bool:
     rest = re.findall(WORD, re.sub(rf"{spelled_pattern(lang.code)}|[¼½¾]", " ", value))
     is_small = len(numbers) <= 2 and not re.search(r"(?<!\.)\d{4}|\d{5}|\d{3}\.", value)
     return is_small and all(
-        normalise(word) in words("ages")
+        normalise(word) in generic_words(lang.code, "ages")
         or _AGE_WORD[lang].fullmatch(word)
         or any(decade[lang].fullmatch(word) for decade in _DECADES.values())
         for word in rest
@@ -69,7 +69,9 @@ def is_in_whole_years(value: str, after: str, lang: Lang) -> bool:
 def grouped(value: str, limit: int, lang: Lang) -> str:
     """The one category of all high ages, with the value's unit if it has one number."""
     value = plain(value)
-    if len(re.findall(_DIGITS, value)) == 1 and words("ages").issuperset(map(normalise, re.findall(WORD, value))):
+    if len(re.findall(_DIGITS, value)) == 1 and generic_words(lang.code, "ages").issuperset(
+        map(normalise, re.findall(WORD, value))
+    ):
         return re.sub(rf"{_DIGITS}(?:'?s\b|\+)?", f"{limit}+", value)
     return f"{limit}+"
 

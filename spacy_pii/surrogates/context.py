@@ -4,9 +4,8 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from spacy_pii.keys import Key
-from spacy_pii.lang import Lang
+from spacy_pii.lang import Lang, Languages
 from spacy_pii.settings import DATE_SHIFT
-from spacy_pii.surrogates.providers import check_provider
 from spacy_pii.text.dates import DateOrder
 
 
@@ -21,8 +20,7 @@ class Context:
     """
 
     key: Key
-    lang: Lang
-    locale: Lang
+    languages: Languages
     tenant: str | None = None
     subject: str | None = field(default=None, repr=False)
     known: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)
@@ -30,9 +28,13 @@ class Context:
     date_shift: tuple[int, ...] = DATE_SHIFT
     date_order: DateOrder | None = None
 
-    def __post_init__(self) -> None:
-        for label, method in self.providers.items():
-            check_provider(label, method, self.locale)
+    @property
+    def lang(self) -> Lang:
+        return self.languages.read
+
+    @property
+    def locale(self) -> Lang:
+        return self.languages.locale
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from spacy_pii.keys import Key
 from spacy_pii.lang.folders import read_file
-from spacy_pii.lang.tables import SHARED, tables, words
+from spacy_pii.lang.tables import SHARED, tables
 from spacy_pii.lang.vocabulary import entry, word_sets
 from spacy_pii.surrogates.context import Context
 from spacy_pii.surrogates.names import Names
@@ -15,6 +15,7 @@ from spacy_pii.surrogates.numbers import like_word
 from spacy_pii.surrogates.plain_words import GAP, sift
 from spacy_pii.surrogates.shapes import permute, reshape
 from spacy_pii.text.dates import FIRST_SPELLED_YEAR, PART_OF_PERIOD, DateOrder, Reading, Token, read, tokenise
+from spacy_pii.text.generic import generic_words
 from spacy_pii.text.numbers import read_spelled, spelled_pattern
 from spacy_pii.text.words import normalise
 
@@ -43,8 +44,16 @@ class Dates:
         self._key, self._context, self._names, self._order = key, context, names, order
 
     @cached_property
-    def _days(self) -> int:
+    def days(self) -> int:
         return offset(self._key, self._context.subject, self._context.date_shift)
+
+    @cached_property
+    def _kept(self) -> frozenset[str]:
+        return generic_words(self._context.lang.code, "dates", "ages") | _DATE_WORDS[self._context.lang]
+
+    def beside(self, text: str) -> str:
+        """Replace what stands beside a date that was read elsewhere."""
+        return self.shift(text)[0] if re.search(r"\d", text) else self._words(text, self._kept, self._names.word)
 
     def shift(self, value: str) -> tuple[str, int, bool]:
         """The new value, how many of its dates contradict the date order, and whether it was read as a date."""
@@ -55,7 +64,7 @@ class Dates:
         new: dict[int, str] = {}
         for reading in readings:
             new |= self._rewrite(value, reading)
-        pieces, position, kept = [], 0, words("dates", "ages") | _DATE_WORDS[self._context.lang]
+        pieces, position, kept = [], 0, self._kept
         for token in tokens:
             gap = value[position : token.start]
             pieces += [
@@ -87,7 +96,7 @@ class Dates:
 
     def _undated(self, value: str) -> str:
         """A time without a digit, a month or a weekday. One that cannot be read becomes a month."""
-        new = self._words(value, words("dates", "ages").difference(_periods()))
+        new = self._words(value, generic_words(self._context.lang.code, "dates", "ages").difference(_periods()))
         return self._some_month(value) if GAP in new or new == value else new
 
     def _period(self, word: str) -> str | None:
@@ -115,14 +124,14 @@ class Dates:
         if token.series and token.sort == "n":
             return self._other_number(token.text, token.number, token.series) + token.ending
         if token.series:
-            step = self._days if token.sort == "W" else 1
+            step = self.days if token.sort == "W" else 1
             return like_word(token.text, token.series[(token.number + step) % len(token.series)])
         return reshape(self._key, token.text) + token.ending
 
     def _moved(self, reading: Reading) -> date:
         anchor = reading.anchor()
         assert anchor, "`read` returns only dates that exist"
-        return anchor + timedelta(self._days)
+        return anchor + timedelta(self.days)
 
     def _rewrite(self, value: str, reading: Reading) -> dict[int, str]:
         """The new text of each token of a date, by its start."""

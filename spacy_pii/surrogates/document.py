@@ -2,19 +2,25 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
 from spacy_pii.findings import Finding
+from spacy_pii.lang import Lang, Languages
+from spacy_pii.lang.tables import pool, tables
 from spacy_pii.surrogates import coordinates, identifiers, online, traits, wallets
 from spacy_pii.surrogates.context import Context, Drawn, Standing
 from spacy_pii.surrogates.dates import Dates
+from spacy_pii.surrogates.foreign import languages_of
 from spacy_pii.surrogates.names import Names
 from spacy_pii.surrogates.numbers import Numbers
 from spacy_pii.surrogates.places import Places
 from spacy_pii.surrogates.pools import Picker
 from spacy_pii.surrogates.providers import provide
 from spacy_pii.surrogates.shapes import ALNUM, compact, scramble
+from spacy_pii.surrogates.syllabic import Syllabic
+from spacy_pii.surrogates.syllabic_dates import in_digits, shift_marked
 from spacy_pii.text import escapes
 from spacy_pii.text.dates import JOINT, RANGE_WORDS, DateOrder, date_order
 from spacy_pii.text.emails import personal_words
@@ -30,31 +36,37 @@ def make_surrogates(
     text: str, findings: Sequence[Finding], context: Context, standing: Standing | None = None
 ) -> Drawn:
     """Return a surrogate for each of a text's sorted, non-overlapping findings, keeping the `standing` assignments."""
-    if not findings:
-        return Drawn([], [], 0)
     raws = [text[finding.start_char : finding.end_char] for finding in findings]
     values = [escapes.plain(raw) for raw in raws]
     dates = (value for finding, value in zip(findings, values, strict=True) if finding.label == "DATE")
-    document = _Document(context, standing or _NOTHING_STANDS, context.date_order or date_order(dates, context.lang))
-    document.learn(text, findings, values)
-    ranges = document.ranges(text, findings, values)
-    replacements = []
-    for i, (finding, raw, value) in enumerate(zip(findings, raws, values, strict=True)):
-        new = ranges[i] if i in ranges else document.replace(finding.label, value)
-        replacements.append(raw if new == value else new if value == raw else escapes.escape_like(raw, new))
-    return Drawn(replacements, list(document.picker.assignments.values()), document.contradicting_dates)
+    order = context.date_order or date_order(dates, context.lang)
+    groups: dict[Languages, list[int]] = {}
+    for i, (finding, value) in enumerate(zip(findings, values, strict=True)):
+        groups.setdefault(languages_of(finding.label, value, context.languages), []).append(i)
+    key, pickers = context.key.for_tenant(context.tenant), dict[Lang, Picker]()
+    replacements, contradicting = list(raws), 0
+    for languages, indexes in groups.items():
+        picker = pickers.setdefault(languages.locale, Picker(key, languages.locale, standing or _NOTHING_STANDS))
+        document = _Document(context, languages, picker, order)
+        made = document.replace_all(text, [findings[i] for i in indexes], [values[i] for i in indexes])
+        contradicting += document.contradicting_dates
+        for i, new in zip(indexes, made, strict=True):
+            if new != values[i]:
+                replacements[i] = new if values[i] == raws[i] else escapes.escape_like(raws[i], new)
+    assignments = [made for picker in pickers.values() for made in picker.assignments.values()]
+    return Drawn(replacements, assignments, contradicting)
 
 
 class _Document:
-    """All that is remembered while one text is replaced. Nothing outlives the call, so threads share no state."""
+    """The values of one text that are in one language. Nothing outlives the call, so threads share no state."""
 
-    def __init__(self, context: Context, standing: Standing, order: DateOrder) -> None:
-        self._context = context
-        self._key = key = context.key.for_tenant(context.tenant)
-        self.picker = picker = Picker(key, context.locale, standing)
+    def __init__(self, context: Context, languages: Languages, picker: Picker, order: DateOrder) -> None:
+        self._context = context = replace(context, languages=languages) if languages != context.languages else context
+        self.picker, self._key = picker, picker.key
+        key = picker.key
         self.contradicting_dates = 0
         self._names = names = Names(picker, context.lang)
-        self._places = places = Places(picker, context.lang, names)
+        self._places = places = Places(picker, languages, names)
         self._dates = Dates(key, context, names, order)
         numbers = Numbers(key, context.lang.code, context.subject, names)
         addresses = online.Online(picker, names)
@@ -75,10 +87,28 @@ class _Document:
             "MONEY": numbers.money,
             "SECRET": partial(online.secret, key),
         }
+        self._syllabic = Syllabic(picker, context.lang, places.gazetteer) if pool("firms", picker.locale.code) else None
+        if self._syllabic:
+            self._makers |= self._syllabic.makers
+
+    def replace_all(self, text: str, findings: Sequence[Finding], values: list[str]) -> list[str]:
+        """Return a surrogate for each finding, whose plain text is in `values`."""
+        ending = tables(self._context.lang.code).get("suffix")  # as in İzmir'de
+        suffixes = ["".join(re.findall(rf"(?<=\w\w){ending}\Z", value)) if ending else "" for value in values]
+        values = [value.removesuffix(suffix) for value, suffix in zip(values, suffixes, strict=True)]
+        self.learn(text, findings, values)
+        ranges = self.ranges(text, findings, values)
+        return [
+            (ranges[i] if i in ranges else self.replace(finding.label, value)) + suffix
+            for i, (finding, value, suffix) in enumerate(zip(findings, values, suffixes, strict=True))
+        ]
 
     def learn(self, text: str, findings: Sequence[Finding], values: list[str]) -> None:
         """Take note of the names and places that no surrogate may be, and draw those of the subject first."""
-        known = {label: [escapes.plain(value) for value in listed] for label, listed in self._context.known.items()}
+        known = {
+            label: list(filter(partial(self._is_own, label), map(escapes.plain, listed)))
+            for label, listed in self._context.known.items()
+        }
         found: dict[str, dict[str, None]] = {}
         for finding, value in zip(findings, values, strict=True):
             found.setdefault(finding.label, {})[value] = None
@@ -87,7 +117,7 @@ class _Document:
             if finding.kind and "." in finding.kind:
                 self._kinds[compact(value)] = finding.kind
         for source in (known, found):
-            self._names.learn(source.get("PERSON", ()))
+            (self._syllabic or self._names).learn(source.get("PERSON", ()))
         for source in (known, found):
             self._names.learn(map(personal_words, source.get("EMAIL", ())), handles=True)
             self._names.learn(filter(_is_wordy, source.get("USERNAME", ())), handles=True)
@@ -102,10 +132,13 @@ class _Document:
             for value in known.get(label, ()):
                 self.replace(label, value)
 
+    def _is_own(self, label: str, value: str) -> bool:
+        return languages_of(label, value, self._context.languages).locale == self.picker.locale
+
     def ranges(self, text: str, findings: Sequence[Finding], values: list[str]) -> dict[int, str]:
         """Surrogates for the ends of date ranges that are two findings, one of which lacks the year or the month."""
         new: dict[int, str] = {}
-        for i, (first, second) in enumerate(pairwise(findings)):
+        for i, (first, second) in enumerate(pairwise(() if self._syllabic else findings)):
             if first.label != "DATE" or second.label != "DATE" or i in new or "DATE" in self._context.providers:
                 continue
             ends = values[i : i + 2]
@@ -124,7 +157,9 @@ class _Document:
             return value
         if (label, value) not in self._done:
             contradicting, may_stay = 0, False
-            if label == "DATE" and label not in self._context.providers:
+            if label == "DATE" and label not in self._context.providers and self._syllabic:
+                new, may_stay = shift_marked(value, self._dates, self._key, self._context.lang), True
+            elif label == "DATE" and label not in self._context.providers:
                 new, contradicting, may_stay = self._dates.shift(value)
             else:
                 new = self._make(label, value)
@@ -149,7 +184,7 @@ class _Document:
         if label == "ID" and (address := wallets.wallet(self._key, value)):
             return address
         if maker := self._makers.get(label):
-            return maker(value)
+            return maker(in_digits(value) if self._syllabic and label in ("AGE", "MONEY") else value)
         if label == "USERNAME" and _is_wordy(value):
             return self._names.handle(value)
         if label in ("DEMOGRAPHIC", "MISC") and re.search(r"[^\W\d_]{2}", value):

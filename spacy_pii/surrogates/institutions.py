@@ -48,7 +48,11 @@ def has_no_name(value: str, lang: Lang) -> bool:
     [True, False, False]
     """
     found = [word for word in _WORDS.findall(value) if not is_link(word, value)]
-    normals = {normalise(w) for w in found if not (parts := compound(w)) or parts.is_named or not parts.is_institution}
+    normals = {
+        normalise(w)
+        for w in found
+        if not (parts := compound(w, lang.code)) or parts.is_named or not parts.is_institution
+    }
     # "AZ" is a club, and "University College Hospital" a name.
     is_name = all(len(w) < 4 for w in found) or (len(normals & _TYPES[lang] - _AUTHORITIES[lang]) > 2)
     return not is_name and normals == descriptive(normals, lang)

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 
-from spacy_pii.lang import Lang
+from spacy_pii.lang import Languages
 from spacy_pii.lang.tables import pool, tables, words
 from spacy_pii.lang.vocabulary import entry, patterns
 from spacy_pii.surrogates import institutions, traits
@@ -14,6 +14,7 @@ from spacy_pii.surrogates.gazetteer import Gazetteer
 from spacy_pii.surrogates.names import Names
 from spacy_pii.surrogates.pools import Picker
 from spacy_pii.surrogates.shapes import DIGITS, alphabets_of, compact, lay_out, permute, reshape
+from spacy_pii.text.generic import generic_words, own_words
 from spacy_pii.text.words import WORD, in_case_of, normalise
 
 _TOKEN = re.compile(rf"\d+(?:(?:st|nd|rd|th)\b|[ºª])?|(?:[^\W\d_]\.){{2,}}|S:ta?\b|S\.[AL]\b|[dlDL]'|{WORD}")
@@ -31,8 +32,8 @@ _POSTAL_LETTERS = "abehjlnprtx"  # allowed in every place of British, Canadian a
 
 
 @cache
-def _street_pattern() -> re.Pattern[str]:
-    endings = "|".join(sorted(words("street_endings")))
+def _street_pattern(code: str) -> re.Pattern[str]:
+    endings = "|".join(sorted(words("street_endings").union(own_words(code, "street_endings"))))
     endings = endings.replace("ss", "(?:ss|ß)").replace("vag", "v[aä]g").replace("grand", "gränd")
     return re.compile(rf"(?s)(.{{2,40}}?)-?({endings})", re.IGNORECASE)
 
@@ -42,7 +43,7 @@ def _hospitals() -> frozenset[str]:
     return frozenset(map(normalise, pool("hospitals")))
 
 
-def _runs(value: str, generic: frozenset[str], *, drop_links: bool = False) -> list[tuple[int, int]]:
+def _runs(value: str, code: str, generic: frozenset[str], *, drop_links: bool = False) -> list[tuple[int, int]]:
     """Where the names lie: runs of words that are not generic, with the articles before them and links inside."""
     runs: list[tuple[int, int]] = []
     start: int | None = None  # of the run that the next word would join
@@ -52,7 +53,7 @@ def _runs(value: str, generic: frozenset[str], *, drop_links: bool = False) -> l
         if not _WITHIN_NAME.fullmatch(value, position, token.start()):
             start = None
         position = token.end()
-        is_link = normal in words("links")
+        is_link = normal in generic_words(code, "links")
         if (
             normal in generic
             or token[0][0] in DIGITS
@@ -73,11 +74,12 @@ def _runs(value: str, generic: frozenset[str], *, drop_links: bool = False) -> l
 class Places:
     """The places and organisations of one document."""
 
-    def __init__(self, picker: Picker, lang: Lang, names: Names) -> None:
+    def __init__(self, picker: Picker, languages: Languages, names: Names) -> None:
         self._picker, self._key, self._names = picker, picker.key, names
-        self._lang = lang
+        self._lang = languages.read
+        self._words = partial(generic_words, languages.read.code)
         self._after_type: set[str] = set()
-        self.gazetteer = Gazetteer(picker, lang)
+        self.gazetteer = Gazetteer(picker, languages.stated)
 
     def learn(self, organisation: str, before: str) -> None:
         """Take note of an institution whose type stands before its finding, as in "Hôpital [Tenon]"."""
@@ -90,17 +92,23 @@ class Places:
         if known := self._whole(value):
             return known
         normals = {normalise(word) for word in _TOKEN.findall(value)}
-        is_compound = any(parts and parts.is_institution for parts in map(compound, _TOKEN.findall(value)))
-        if is_compound or normals & words("institutions", "institution_endings") or normalise(value) in _hospitals():
+        is_compound = any(
+            parts and parts.is_institution for parts in (compound(w, self._lang.code) for w in _TOKEN.findall(value))
+        )
+        if (
+            is_compound
+            or normals & self._words("institutions", "institution_endings")
+            or normalise(value) in _hospitals()
+        ):
             return self.organisation(value)
-        if len(normals) > 1 and normals & words("streets") and re.search(r"\d", value):
+        if len(normals) > 1 and normals & self._words("streets") and re.search(r"\d", value):
             return self.address(value)
         pieces = re.split(r"(,\s*)", value)
         if len(pieces) > 1:
             pieces[::2] = map(self.location, pieces[::2])
             return "".join(pieces)
-        runs = _runs(value, words("features"))
-        if len(runs) == 2 and value[runs[0][1] : runs[1][0]].strip(" ").lower() in words("features"):
+        runs = _runs(value, self._lang.code, self._words("features"))
+        if len(runs) == 2 and value[runs[0][1] : runs[1][0]].strip(" ").lower() in self._words("features"):
             runs = [(runs[0][0], runs[1][1])]  # Salt Lake City is no lake
         return self._rewrite(value, runs or self._all_words(value), lambda name, _: self._place(name))
 
@@ -113,15 +121,17 @@ class Places:
         if normalise(value) in _hospitals() and value[0].isalpha() and value[-1].isalpha():
             return in_case_of(value, ("{}" if is_institution else forms["hospital"]).format(self._town(value)))
         tokens = list(_TOKEN.finditer(value))
-        generic = words("institutions", "firms", "qualifiers", "institution_endings", "firm_endings")
+        generic = self._words("institutions", "firms", "qualifiers", "institution_endings", "firm_endings")
         normals = {normalise(token[0]) for token in tokens}
         compounds = {
             token[0]: parts
             for token in tokens
-            if normalise(token[0]) not in generic and not self._names.holds(token[0]) and (parts := compound(token[0]))
+            if normalise(token[0]) not in generic
+            and not self._names.holds(token[0])
+            and (parts := compound(token[0], self._lang.code))
         }
-        is_institution |= bool(normals & words("institutions", "institution_endings"))
-        if normals.isdisjoint(words("firms")):
+        is_institution |= bool(normals & self._words("institutions", "institution_endings"))
+        if normals.isdisjoint(self._words("firms")):
             is_institution |= any(institutions.is_type(normal, self._lang) for normal in normals)
         is_institution |= any(parts.is_institution for parts in compounds.values())
         if is_institution:
@@ -132,10 +142,10 @@ class Places:
         if compounds:
             generic = generic.union(map(normalise, compounds))
         named = [token.span() for token in tokens if token[0] in compounds and compounds[token[0]].is_named]
-        runs = sorted(_runs(value, generic) + named)
+        runs = sorted(_runs(value, self._lang.code, generic) + named)
         if not runs and len(value) > 1:  # as in "Royal Infirmary"
-            first = [token.span() for token in tokens if normalise(token[0]) in words("qualifiers")]
-            if tokens and normalise(tokens[0][0]) in words("links", "articles"):
+            first = [token.span() for token in tokens if normalise(token[0]) in self._words("qualifiers")]
+            if tokens and normalise(tokens[0][0]) in self._words("links", "articles"):
                 first = first if institutions.is_link(tokens[0][0], value) else [tokens[0].span()]
             runs = first[:1] or [token.span() for token in tokens if token[0][0] not in DIGITS][:1]
             if len(tokens) == 1 and runs:
@@ -150,7 +160,7 @@ class Places:
                 return self._names.person(name)
             if is_institution and name in pool("nationalities", self._picker.locale.code):
                 return traits.demographic(self._picker, name)
-            if (normalise(first) in words("saints") or first == "S:ta") and others:
+            if (normalise(first) in self._words("saints") or first == "S:ta") and others:
                 saint = self._saint(normalise(first), "".join(others))
                 gap = name[len(first) : name.index(others[0], len(first))]
                 return first + gap + in_case_of(name, saint + ("'s" if name.lower().endswith("'s") else ""))
@@ -190,19 +200,21 @@ class Places:
 
     def _street(self, value: str) -> str:
         """Any name after the street's is taken for a place."""
-        generic = words("streets", "units")
-        runs = _runs(value, generic | {"sta"} if "S:ta" in value else generic, drop_links=True)
+        generic = self._words("streets", "units")
+        runs = _runs(value, self._lang.code, generic | {"sta"} if "S:ta" in value else generic, drop_links=True)
         has_type = any(normalise(word) in generic for word in _TOKEN.findall(value))
         if not runs and not re.search(r"\d", value):
             runs = self._all_words(value)
-        elif not runs and (types := [t for t in _TOKEN.finditer(value) if normalise(t[0]) in words("streets")])[1:]:
+        elif (
+            not runs and (types := [t for t in _TOKEN.finditer(value) if normalise(t[0]) in self._words("streets")])[1:]
+        ):
             runs = [types[0].span()]  # as in "Court Street"
         code = self._picker.locale.code
 
         def rename(name: str, index: int) -> str:
             if index:
                 return self._place(name)
-            joined = _street_pattern().fullmatch(name) if tables(code).get("joins_streets") else None
+            joined = _street_pattern(code).fullmatch(name) if tables(code).get("joins_streets") else None
             stem = self._pick("street", joined[1] if joined else name, pool("streets", code))
             if joined:
                 stem += joined[2].lower()
@@ -247,7 +259,7 @@ class Places:
         code = self._picker.locale.code
         if title in ("sainte", "ste", "santa", "sta"):
             return self._pick("woman saint", name, pool("women_saints", code) or pool("women_saints"))
-        return self._pick("saint", name, pool("saints", code))
+        return self._pick("saint", name, pool("saints", code) or pool("saints", "en"))
 
     def _renamed(self, parts: Compound) -> str:
         if fronts := pool("fronts", self._picker.locale.code):
@@ -282,7 +294,7 @@ class Places:
             if len(ending) == 2:
                 ending = "th" if new[-2:-1] == "1" else {"1": "st", "2": "nd", "3": "rd"}.get(new[-1], "th")
             return new + ending
-        if len(word) == 1 and word.lower() not in words("units", "streets", "links"):
+        if len(word) == 1 and word.lower() not in self._words("units", "streets", "links"):
             if word.lower() in _DOORS:
                 return in_case_of(word, permute(self._key, "door", word.lower(), [_DOORS])[0])
             return reshape(self._key, word)

@@ -13,13 +13,14 @@ from spacy_pii.lang import Lang, read_with
 from spacy_pii.lang.tables import tables, words
 from spacy_pii.lang.vocabulary import patterns
 from spacy_pii.text.numbers import read_spelled, spelled_pattern
-from spacy_pii.text.words import normalise
+from spacy_pii.text.words import VOWEL_SIGNS, normalise
 
 #: Stands between two findings that are read together as a range.
 JOINT = "\0"
 RANGE_WORDS = "to|through|thru|until|till|and|or|bis(?: zum)?|und|al?|y|hasta|au|et|tot(?: en met)?|t/m|en|och"
 _RANGE = re.compile(rf"{JOINT}|&|\b(?:{RANGE_WORDS})\b| - ", re.IGNORECASE)
 _ENDING = r"(?i:st|nd|rd|th|er|ste|de|e|:[ae]|º|°)(?![^\W\d_])"
+_WORD = rf"[^\W\d_]+(?:[{VOWEL_SIGNS}]+[^\W\d_]*)*"
 _QUARTERS = list("111222333444")
 _ROMAN = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII"]
 _AFTER_DAY, _BEFORE_YEAR = re.compile(r"\d(?:\. |[ ./-])$"), re.compile(r"[ ./-]{1,2}\d")
@@ -113,6 +114,8 @@ def _calendar(name: str, code: str) -> dict[str, tuple[int, list[str], list[str]
                 found[normalise(word)] = month - 1, short if len(word) < 5 else long, None
             found |= {normalise(word): (i, short, None) for i, word in enumerate(short)}
         found |= {normalise(word): (i, long, short if word == short[i] else None) for i, word in enumerate(long)}
+        for series in data.get("more_months", ()) if name == "months" else ():  # other cases
+            found |= {normalise(word): (i, series, None) for i, word in enumerate(series) if word != long[i]}
         if name == "weekdays":
             definite = [word + data["weekday_ending"] for word in long] if "weekday_ending" in data else []
             found |= {normalise(word): (i, definite, None) for i, word in enumerate(definite)}
@@ -124,7 +127,8 @@ def _calendar(name: str, code: str) -> dict[str, tuple[int, list[str], list[str]
 def month_spellings(code: str) -> set[str]:
     """Return every way in which a language writes a month: in lower case, with and without accents."""
     data = tables(code)
-    written = {word.lower() for word in [*data["months"][0], *data["months"][1], *data.get("month_spellings", ())]}
+    lists = [*data["months"], *data.get("more_months", ()), data.get("month_spellings", ())]
+    written = {word.lower() for listed in lists for word in listed}
     return written | set(map(normalise, written))
 
 
@@ -137,7 +141,7 @@ def is_weekday(word: str, lang: Lang) -> bool:
 @cache
 def _years(code: str) -> dict[str, tuple[int, list[str]]]:
     """Each year in words, with all years in its style. Of two styles that spell a year alike, the later wins."""
-    cardinals = tables(code)["numbers"]["cardinals"]
+    cardinals = tables(code)["numbers"].get("cardinals", ())
     found: dict[str, tuple[int, list[str]]] = {}
     plain: list[str] = []
     for fronts in tables(code).get("years", ()):
@@ -172,7 +176,7 @@ def _spelled_years(value: str, code: str) -> list[Token]:
 def _tokens_pattern(code: str | None) -> re.Pattern[str]:
     spelled = f"(?P<spelled>{spelled_pattern(code)})(?P<inflection>[mnr])?|" if code else ""
     number = rf"{COMPACT_DATE}(?={COMPACT_TIME})|\d+"
-    return re.compile(rf"(?P<time>{_TIME})|(?P<number>{number})(?P<ending>{_ENDING})?|{spelled}(?P<word>[^\W\d_]+)")
+    return re.compile(rf"(?P<time>{_TIME})|(?P<number>{number})(?P<ending>{_ENDING})?|{spelled}(?P<word>{_WORD})")
 
 
 def tokenise(value: str, lang: Lang) -> list[Token]:
@@ -312,7 +316,8 @@ def _reading(value: str, tokens: list[Token], lang: Lang, shown: DateOrder, prev
     if sorts == "nnY":
         orders = [usual + "y", other + "y"]
     elif sorts == "nnn":
-        year_first = tables(lang.code).get("year_first") and value[tokens[0].end : tokens[1].start] in ("-", "")
+        is_iso = value[tokens[0].end : tokens[1].start] in ("-", "")
+        year_first = tables(lang.code).get("year_first") and (is_iso or not lang.day_first)
         orders = ["ymd", "dmy", "mdy"] if year_first else [usual + "y", other + "y", "ymd"]
     elif sorts == "nn":
         orders = [usual, "my", other] if len(last.text) == 2 else [usual, other]

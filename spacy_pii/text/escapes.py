@@ -6,16 +6,20 @@ from html.entities import codepoint2name
 from urllib.parse import quote
 
 from spacy_pii.text.folding import Folded, fold
+from spacy_pii.text.words import VOWEL_SIGNS
 
 # A value has lost the quotes that tell how deep in JSON it stood. CORP\\nick is a login, not two lines.
 _NESTED_ESCAPE = re.compile(r"(?![A-Z][A-Z\d-]+\\)[^\\]*+(\\{8}|\\{4}|\\{2})(?:u[\da-fA-F]{4}|[rn])")
+_VOWEL = re.compile(f"[{VOWEL_SIGNS}]")
+_NATIVE_DIGIT = re.compile("[٠-٩۰-۹०-९]")
 
 
 def plain(raw: str) -> str:
     """The value without escapes and look-alikes, and without the marks that would outlive the letters under them."""
     if raw.isascii() and "%" not in raw and "\\" not in raw and "\x1b" not in raw and "&" not in raw:
         return raw
-    return "".join([char for char in _fold_value(raw).text if unicodedata.category(char)[0] != "M"])
+    chars = _fold_value(raw).text
+    return "".join([char for char in chars if unicodedata.category(char)[0] != "M" or _VOWEL.match(char)])
 
 
 def _fold_value(raw: str) -> Folded:
@@ -51,6 +55,9 @@ def escape_like(raw: str, new: str) -> str:
             pieces.append(_escaped(char, style))
         else:
             pieces.append(char)
+    if digit := _NATIVE_DIGIT.search(raw):  # Arabic and Devanagari digits stay such
+        zero = ord(digit[0]) - int(digit[0])
+        pieces = [chr(zero + int(piece)) if len(piece) == 1 and piece.isdecimal() else piece for piece in pieces]
     return "".join(pieces)
 
 

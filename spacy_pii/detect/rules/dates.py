@@ -8,6 +8,7 @@ from spacy_pii.lang.tables import tables
 from spacy_pii.lang.vocabulary import PerLanguage, entry, patterns, word_sets
 from spacy_pii.text.dates import COMPACT_DATE, COMPACT_TIME, month_spellings
 from spacy_pii.text.numbers import stdnum_check
+from spacy_pii.text.words import VOWEL_SIGNS
 
 _MONTHS = PerLanguage(lambda v: month_spellings("en").union(*map(month_spellings, v.codes)), own=True)
 _ANY_MONTH = PerLanguage(lambda v: set[str]().union(*map(month_spellings, v.codes)))
@@ -16,6 +17,7 @@ _ALSO_WORDS = word_sets("dates.ordinary_months")
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _MONTH = r"(?:1[0-2]|0?[1-9])"
 _YEAR = r"(?:1[5-9]|20)\d\d"
+_MONTH_WORD = rf"(?>[^\W\d_]{{3,14}}+(?![{VOWEL_SIGNS}])|[\u0900-\u0963]{{2,14}})"
 _ORDINAL = "(?i:<<dates.ordinal_endings>>)"
 # A date may be followed by a time, or by the other end of a range.
 _STOP = r"(?:(?=T\d\d)|(?![^\W_]|[./]\d|-\d{1,9}+(?![-./])))"
@@ -37,13 +39,13 @@ _AFTER_CUE = re.compile(
     rf"|{_MONTH}/(?:{_YEAR}|\d\d)|{_DAY}/{_MONTH}){END}"
 )
 _DAY_FIRST = patterns(
-    rf"{_DAY}(?P<ordinal>{_ORDINAL}(?=[ ,]))?(?:\.?\s?|[-/]| (?i:<<dates.after_day>>) )(?P<month>[^\W\d_]{{3,10}}+)"
+    rf"{_DAY}(?P<ordinal>{_ORDINAL}(?=[ ,]))?(?:\.?\s?|[-/]| (?i:<<dates.after_day>>) )(?P<month>{_MONTH_WORD})"
     rf"(?:(?P<year>\.?(?:,?\s?|[-/]| (?i:<<dates.before_year>>) ){_YEAR}|[-/]\d\d|\d\d|\.? '\d\d)(?![^\W_]))?(?![^\W_])"
 )
 # In a listing, "14 Jul  9  2025" is a file's size and then its date.
 _LISTED_DAY = re.compile(rf" {{1,2}}{_DAY} (?: {_YEAR}|\d\d:\d\d) ")
-_YEAR_FIRST = re.compile(rf"{_YEAR}([- /])(?P<month>[^\W\d_]{{3,10}}+)\1{_DAY}{END}(?!:)")
-_MONTH_BEFORE = patterns(r"(?<![^\W_])([^\W\d_]{3,10}+)(?:\.?,?\s{1,2}|[-/.]| <<dates.after_month>> |)\Z")
+_YEAR_FIRST = re.compile(rf"{_YEAR}([- /])(?P<month>{_MONTH_WORD})\1{_DAY}{END}(?!:)")
+_MONTH_BEFORE = patterns(rf"(?<![^\W_])({_MONTH_WORD})(?:\.?,?\s{{1,2}}|[-/.]| <<dates.after_month>> |)\Z")
 _AFTER_MONTH = patterns(
     rf"(?:(?P<year>{_DAY}{_ORDINAL}?(?:,\s?|\s|  |[-/]| of ){_YEAR}|{_DAY}{_ORDINAL}?,? '\d\d|{_YEAR})"
     rf"|{_DAY}(?P<ordinal>{_ORDINAL})?)"
@@ -120,7 +122,7 @@ def _day_first(spot: Spot, start: int) -> int | None:
 
 
 def _month_first(spot: Spot) -> tuple[int, int] | None:
-    month = _MONTH_BEFORE[spot.lang].search(spot.text, max(0, spot.start - 15), spot.start)
+    month = _MONTH_BEFORE[spot.lang].search(spot.text, max(0, spot.start - 19), spot.start)
     if not month or month[1].lower() not in _ANY_MONTH[spot.lang]:
         return None
     if not (rest := _AFTER_MONTH[spot.lang].match(spot.text, spot.start)):

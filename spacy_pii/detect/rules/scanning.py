@@ -6,6 +6,7 @@ The others start from a literal such as "@" or "://". Either way each character 
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 
 from spacy_pii.detect.rules import (
     coordinates,
@@ -28,6 +29,7 @@ from spacy_pii.detect.rules.custom import apply_rule
 from spacy_pii.detect.rules.harmless import NUMBER, harmless_end, word_start
 from spacy_pii.detect.rules.hit import Cue, Hit, Spot
 from spacy_pii.detect.rules.laws import is_date_of_law
+from spacy_pii.detect.rules.shapes import own_shapes
 from spacy_pii.detect.rules.sums import sums_in_words
 from spacy_pii.findings import Finding
 from spacy_pii.lang import Lang
@@ -106,7 +108,7 @@ def scan(folded: Folded, lang: Lang, extra: Sequence[Rule] = ()) -> list[Finding
 
 def _built_in(folded: Folded, lang: Lang) -> Iterator[Hit]:
     parted = part_scripts(folded.text)
-    for hit in _numbers(parted, lang):
+    for hit in chain(_numbers(parted, folded.text, lang), own_shapes(folded.text, lang)):
         if hit.label != "DATE" or not is_date_of_law(parted, hit.start, lang):
             yield hit
     yield from sums_in_words(parted, lang)
@@ -120,12 +122,15 @@ def _built_in(folded: Folded, lang: Lang) -> Iterator[Hit]:
         yield from rule(folded.text)
 
 
-def _numbers(text: str, lang: Lang) -> Iterator[Hit]:
-    """The best hit at each word with a digit. A hit's own digits are not tried again."""
+def _numbers(text: str, unparted: str, lang: Lang) -> Iterator[Hit]:
+    """The best hit at each word with a digit. A hit's own digits are not tried again.
+
+    Cues are read in the `unparted` text, where one may touch its value, as in Chinese.
+    """
     position, list_cue, next_in_list = 0, Cue(), -1
     while number := NUMBER.search(text, position):
         start = word_start(text, number.start(), position)
-        spot = Spot(text, start, lang, cue_before(text, start, lang))
+        spot = Spot(text, start, lang, cue_before(unparted, start, lang))
         skip_to = harmless_end(text, start, spot.cue, lang)
         hit = None if skip_to else _at_word(spot, number)
         if not (hit or skip_to) and start == next_in_list:

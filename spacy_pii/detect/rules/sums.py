@@ -58,7 +58,7 @@ def _last_number(text: str, start: int, end: int, lang: Lang) -> tuple[int, int]
 
 
 def _cardinals(code: str) -> list[str]:
-    return [normalise(word) for word in tables(code)["numbers"]["cardinals"]]
+    return [normalise(word) for word in tables(code).get("numbers", {}).get("cardinals", ())]
 
 
 @cache
@@ -66,4 +66,4 @@ def _numeral(code: str) -> re.Pattern[str]:
     """A word that is made of numbers alone, such as "dreitausendsechshundert"."""
     listed = (entry(code, f"money.{key}") or "" for key in ("number_words", "number_links"))
     parts = {*_cardinals(code), *map(normalise, " ".join(listed).split())} - {""}
-    return re.compile(f"(?>{'|'.join(sorted(parts, key=len, reverse=True))}){{1,12}}")
+    return re.compile(f"(?>{'|'.join(sorted(parts, key=len, reverse=True)) or '(?!)'}){{1,12}}")
