@@ -1,6 +1,7 @@
 """The readers that configs/real-text.toml names. Each turns a file into short texts."""
 
 import bz2
+import gettext
 import gzip
 import html
 import pickle
@@ -9,8 +10,6 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from random import Random
 from typing import Any, NoReturn
-
-from babel.messages.mofile import read_mo
 
 # A list of drugs teaches little about sentences, so each name is also set in one of these.
 _PRESCRIPTIONS = """
@@ -54,7 +53,8 @@ def paragraphs(path: Path, random: Random) -> Iterator[str]:
 def messages(path: Path, random: Random) -> Iterator[str]:
     """Messages whose English has no capitalised word but the first, so that their translations name nobody."""
     with path.open("rb") as file:
-        pairs = [(m.id, m.string) for m in read_mo(file) if isinstance(m.id, str) and isinstance(m.string, str)]
+        catalogue = vars(gettext.GNUTranslations(file))["_catalog"]  # Babel's reader refuses some real headers
+    pairs = [(key.rpartition("\x04")[2], text) for key, text in catalogue.items() if isinstance(key, str)]
     plain = [pair for pair in pairs if " " in pair[0] and not re.search(r"[^.] \W*[A-Z][a-z]|\d\d|@", pair[0])]
     for side in (0, 1) if path.parts[-3] == "de" else (1,):  # the English ones, once
         yield from _grouped([re.sub(r"~|(?<!\w)_", "", pair[side]) for pair in plain], random, 4)

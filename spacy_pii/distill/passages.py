@@ -1,12 +1,10 @@
 """A text cut into passages; their language; and which of them are a parser's junk."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
-from functools import cache
-from importlib import import_module
 
-from spacy_pii.lang import REGIONS
+from spacy_pii.lang import DEFAULT_LANG
+from spacy_pii.lang.guessing import guess_lang
 from spacy_pii.metrics.words import WORD
 
 MIN_WORDS, MAX_WORDS, MAX_CHARACTERS = 20, 150, 1500
@@ -85,15 +83,5 @@ def plain(text: str) -> str:
 
 
 def guess_language(text: str) -> str:
-    """The supported language whose stop words are commonest in a text, and English if none has any.
-
-    >>> guess_language("Hon bor i Lund och är inte hemma."), guess_language("Ze woont niet in het dorp.")
-    ('sv', 'nl')
-    """
-    words = Counter(word for word in WORD.findall(text[:20_000].lower()) if len(word) > 1)
-    return max(REGIONS, key=lambda lang: sum(words[word] for word in words.keys() & _stop_words(lang)))
-
-
-@cache
-def _stop_words(lang: str) -> set[str]:
-    return set(import_module(f"spacy.lang.{lang}.stop_words").STOP_WORDS)
+    """The code of a text's language, and English if that is unclear."""
+    return (guess_lang(text) or DEFAULT_LANG).code

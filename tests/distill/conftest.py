@@ -9,6 +9,7 @@ from random import Random
 import pytest
 
 from spacy_pii.distill.guideline import DEFAULT, read_guideline
+from spacy_pii.distill.quantise import from_four_bits, to_four_bits
 from spacy_pii.distill.store import open_store
 
 NAMES = ["Quillon Vexmoor", "Zarabeth Oddny", "Ysolde Brakkenridge", "Thaddric Wumpole"]
@@ -141,7 +142,10 @@ def tiny_encoder(tmp_path_factory):
         config = AutoConfig.for_model(model_type, vocab_size=len(pieces), pad_token_id=1, initializer_range=0.1, **size)
         folder = tmp_path_factory.mktemp("encoder")
         torch.manual_seed(0)
-        AutoModel.from_config(config).save_pretrained(folder)
+        model = AutoModel.from_config(config)
+        words = model.get_input_embeddings().weight.detach().numpy()
+        words[:] = from_four_bits(*to_four_bits(words))  # so that exporting loses nothing there
+        model.save_pretrained(folder)
         PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="<pad>").save_pretrained(folder)
         return folder
 

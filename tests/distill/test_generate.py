@@ -47,10 +47,10 @@ def test_noise_moves_the_spans_with_the_text():
     assert any("telephoned" not in text.lower() for text in texts)
 
 
-def test_records_are_seeded_and_in_every_language():
+def test_records_are_seeded_and_in_six_languages():
     made = list(records(80, Values([], seed=0)))
     assert made == list(records(80, Values([], seed=0)))
-    assert {record.lang for record in made} == set(REGIONS)
+    assert {record.lang for record in made} == {"en", "de", "es", "fr", "nl", "sv"}
     assert not any("[[" in record.text for record in made)
 
 

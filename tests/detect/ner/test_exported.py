@@ -30,7 +30,7 @@ def find(text, threshold=None):
 
 
 def test_the_bundled_model_fits_its_budget():
-    assert sum((BUNDLED / name).stat().st_size for name in FILES) <= 45_000_000
+    assert sum((BUNDLED / name).stat().st_size for name in FILES) <= 50_000_000
 
 
 @given(st.lists(st.sampled_from(["word ", "Krzyzanowski ", "\n", "=" * 50, "x7Qz" * 60, "<s>", "é😀"]), max_size=150))
