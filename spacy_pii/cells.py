@@ -1,6 +1,6 @@
-"""The cells of a record, and edits to a text. Formats produce cells, and the engine answers with edits."""
+"""Cells, their columns, and edits to a text. Formats produce cells, and the engine answers with edits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Literal, NamedTuple
 from unicodedata import normalize
@@ -17,17 +17,67 @@ class Edit(NamedTuple):
     new: str
 
 
+ColumnKind = Literal[
+    "subject",
+    "key",
+    "personal",
+    "position",
+    "code",
+    "category",
+    "description",
+    "measure",
+    "text",
+    "keep",
+    "drop",
+    "undecided",
+]
+
+
+class Column(NamedTuple):
+    """What is done with all the cells of a column or a JSON path. docs/tables.md describes the kinds."""
+
+    kind: ColumnKind
+    #: The `label` and the `kind` of the findings in a "personal" column.
+    label: str | None = None
+    detail: str | None = None
+    day_first: bool | None = None
+    #: How to make a value coarser instead of replacing it, such as "year" or "band:10".
+    generalise: str | None = None
+    reason: str = ""
+
+
+class Table(NamedTuple):
+    """The columns of a table, by `name_of` their paths. If it `is_planned`, any other stops the run."""
+
+    columns: Mapping[str, Column] = {}
+    is_planned: bool = False
+    #: For each column whose name is itself personal, that name with a star in its place.
+    shown: Mapping[str, str] = {}
+
+    def is_schema(self, path: FieldPath) -> bool:
+        """Whether a header or a key is the name of a column, and no data."""
+        return name_of(path) in self.columns and name_of(path) not in self.shown
+
+    @property
+    def unread(self) -> dict[str, str]:
+        """The columns that are kept or dropped without being examined, with that role."""
+        return {name: column.kind for name, column in self.columns.items() if column.kind in ("keep", "drop")}
+
+
 class Cell(NamedTuple):
     """A value, a name (a header or a key), or a cell above the header.
 
     `start` and `end` are its place in the record's raw text, with its quotes. `text` is what it says.
+    A "context" cell has no place: it gives the record's subject, or one of their names, from elsewhere.
     """
 
     start: int
     end: int
     text: str
     path: FieldPath
-    kind: Literal["value", "name", "title"] = "value"
+    kind: Literal["value", "name", "title", "context"] = "value"
+    #: A decision that the format has made already.
+    column: Column | None = None
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
@@ -44,20 +94,17 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     return "".join([*pieces, text[position:]])
 
 
+@lru_cache(maxsize=4096)
 def keys_of(path: FieldPath) -> tuple[str, ...]:
     """A path without its array positions."""
     return tuple([key for key in path if isinstance(key, str)])
 
 
+@lru_cache(maxsize=4096)
 def name_of(path: FieldPath) -> str:
     """The form in which names are compared.
 
     >>> name_of(("Patient ", "phones", 0))
     'patient.phones'
     """
-    return _name(keys_of(path))
-
-
-@lru_cache(maxsize=4096)
-def _name(keys: tuple[str, ...]) -> str:
-    return ".".join(" ".join(normalize("NFKC", key).casefold().split()) for key in keys)
+    return ".".join(" ".join(normalize("NFKC", key).casefold().split()) for key in keys_of(path))

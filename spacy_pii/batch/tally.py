@@ -22,6 +22,8 @@ class Tally:
     contradicting: Counter[str] = field(default_factory=Counter)
     #: Which of the fields that the user has named occur.
     seen: set[str] = field(default_factory=set)
+    #: The attachments that could not be read.
+    left_out: int = 0
 
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "seen": sorted(self.seen)}
@@ -30,12 +32,14 @@ class Tally:
     def from_json(cls, data: dict[str, Any]) -> Self:
         fields = {name: Counter(labels) for name, labels in data["fields"].items()}
         labels, contradicting = Counter(data["labels"]), Counter(data["contradicting"])
-        return cls(data["records"], labels, fields, data["known"], data["surviving"], contradicting, set(data["seen"]))
+        seen, left_out = set(data["seen"]), data.get("left_out", 0)
+        return cls(data["records"], labels, fields, data["known"], data["surviving"], contradicting, seen, left_out)
 
     def count(self, labels: Counter[str], name: str | None = None) -> None:
-        self.labels += labels
-        if name is not None and labels:
-            self._field(name).update(labels)
+        for label, count in labels.items():
+            self.labels[label] += count
+            if name is not None:
+                self._field(name)[label] += count
 
     def count_known(self, known: int, surviving: int) -> None:
         self.known += known
@@ -43,6 +47,7 @@ class Tally:
 
     def add(self, other: "Tally") -> None:
         self.records += other.records
+        self.left_out += other.left_out
         self.labels += other.labels
         self.contradicting += other.contradicting
         self.seen |= other.seen
@@ -51,5 +56,6 @@ class Tally:
             self._field(name).update(labels)
 
     def _field(self, name: str) -> Counter[str]:
-        is_full = name not in self.fields and len(self.fields) >= _MAX_FIELDS
-        return self.fields.setdefault(OTHER_FIELDS if is_full else name, Counter())
+        if name in self.fields:
+            return self.fields[name]
+        return self.fields.setdefault(OTHER_FIELDS if len(self.fields) >= _MAX_FIELDS else name, Counter())

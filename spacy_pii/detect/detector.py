@@ -9,11 +9,12 @@ from spacy_pii.detect import rules
 from spacy_pii.detect.domains import Domains
 from spacy_pii.detect.fields.field import Field
 from spacy_pii.detect.filters import Evidence, apply_filters
+from spacy_pii.detect.hl7.pasted import settle_segments
 from spacy_pii.detect.ner.exported import ExportedModel
 from spacy_pii.detect.ner.tagging import Model, tag
 from spacy_pii.detect.parts import Share, shares
-from spacy_pii.detect.pasted_tables import cells_under_headers
-from spacy_pii.detect.scripts import unreadable_words
+from spacy_pii.detect.pasted_tables import cells_under_headers, names_after_keys
+from spacy_pii.detect.scripts import unreadable_words, warn_of_binary_data
 from spacy_pii.detect.weekdays import with_weekdays
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.findings import OVERLAP, PART_SIZE, Finding, Part, lies_in, merge, overlapping_parts, paint
@@ -155,6 +156,8 @@ class Detector:
         """Return the candidates at each threshold in a text that is short enough to be read at once."""
         plain = fold(text)
         detected = self._detect(plain, lang, thresholds, field) if text else [[] for _ in thresholds]
+        if "rules" in self.settings.detectors:
+            detected = [settle_segments(plain.text, found) for found in detected]
         allowed, listed = _listed(self._allow, plain, "allow"), _listed(self._deny, plain, "deny")
         listed += (f for f in _listed(known, plain, "known") if not self._is_ordinary(text, f))
         return [
@@ -181,8 +184,10 @@ class Detector:
     ) -> list[list[Finding]]:
         """Return the rules' hits and the filtered predictions at each threshold, with offsets into the plain view."""
         uses_rules = "rules" in self.settings.detectors
-        hits = rules.scan(plain, lang, self.settings.rules) + cells_under_headers(plain.text) if uses_rules else []
-        if self.model is None:
+        hits = rules.scan(plain, lang, self.settings.rules) if uses_rules else []
+        hits += [*cells_under_headers(plain.text), *names_after_keys(plain.text)] if uses_rules else []
+        warn_of_binary_data(plain.text, hits)
+        if self.model is None or (field and not field.uses_model):
             return [hits] * len(thresholds)
         wanted_hits = [hit for hit in hits if not self._chosen or hit.label in self._chosen] if uses_rules else None
         evidence = Evidence(plain.text, lang, self.model.splitter.is_common, wanted_hits, bool(self._chosen), field)

@@ -33,6 +33,8 @@ FIRST_SPELLED_YEAR = 1900
 #: A date and a time of day without separators.
 COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
 COMPACT_TIME = r"(?:[01]\d|2[0-3])[0-5]\d(?:[0-5]\d(?:\.\d{1,6})?)?(?:[+-][01]\d[034][05])?(?!\d)"
+#: A day, and perhaps a time of day.
+ISO_DATE = re.compile(r"([12]\d{3}-[01]\d-[0-3]\d)(?:[T ][\d:.]{5,18}(?:Z|[+-]\d\d:\d\d)?)?", re.ASCII)
 _TIME = (
     r"(?<=\d{4}-\d\d-\d\d[-_T])\d\d\.\d\d\.\d\d(?:\.\d+)?|"
     r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[+-]\d\d:?\d\d(?![./-]\d))?"
@@ -63,6 +65,18 @@ def date_order(values: Iterable[str], lang: Lang) -> DateOrder:
             (dotted if match[2] == "." else other).add(first > 12)
     shown = other or dotted
     return DateOrder(dotted != {False}, True in shown if len(shown) == 1 else lang.day_first)
+
+
+def shown_orders(values: Iterable[str]) -> set[bool]:
+    """Return whether the day is first, for each date that fits only one order."""
+    pairs = ((int(match[1]), int(match[3])) for value in values for match in _TWO_SMALL_NUMBERS.finditer(value))
+    return {first > 12 for first, second in pairs if 0 < min(first, second) <= 12 < max(first, second) <= 31}
+
+
+def ambiguous_dates(values: Iterable[str]) -> list[str]:
+    """Return the dates that are another day in the other order."""
+    matches = (match for value in values for match in _TWO_SMALL_NUMBERS.finditer(value))
+    return [m[0] for m in matches if 0 < min(int(m[1]), int(m[3])) < max(int(m[1]), int(m[3])) <= 12]
 
 
 @dataclass(slots=True)

@@ -3,14 +3,18 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from spacy_pii.engine.core import Engine
 from spacy_pii.policy import ModeSetting
+from spacy_pii.restoring.result import DataResult
 from spacy_pii.settings import DETECTORS, Settings
 from spacy_pii.settings.lists import Values
 from spacy_pii.settings.policy import PolicySetting
 from spacy_pii.settings.rule import Rule
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 class Anonymizer(Engine):
@@ -63,3 +67,39 @@ class Anonymizer(Engine):
                 date_shift=date_shift,
             )
         )
+
+    def anonymize_data(
+        self,
+        value: Any,
+        *,
+        name: str = "",
+        lang: str | None = None,
+        subject: str | int | None = None,
+        tenant: str | int | None = None,
+        known: Values | None = None,
+        earlier: Any = None,
+    ) -> DataResult:
+        """Replace the PII in nested dicts and lists, as the command line does in a JSON file. `value` stays as it is.
+
+        >>> anonymizer = Anonymizer(detectors=["rules"], key="0123456789abcdef" * 2, mode="tag")
+        >>> anonymizer.anonymize_data({"email": "jo@fernmail.org", "items": [{"count": 2}]}).data
+        {'email': '<EMAIL_1>', 'items': [{'count': 2}]}
+        """
+        from spacy_pii.objects.nested import anonymize_data  # most programs never need the formats
+
+        return anonymize_data(self, value, name, earlier, lang=lang, subject=subject, tenant=tenant, known=known)
+
+    def anonymize_frame(
+        self,
+        frame: "DataFrame",
+        *,
+        name: str = "",
+        lang: str | None = None,
+        subject: str | int | None = None,
+        tenant: str | int | None = None,
+        known: Values | None = None,
+    ) -> "DataFrame":
+        """Return a new pandas DataFrame, with the same dtypes and nulls. `name` is the table's, as in a plan."""
+        from spacy_pii.objects.frames import anonymize_frame
+
+        return anonymize_frame(self, frame, name, lang=lang, subject=subject, tenant=tenant, known=known)
