@@ -119,8 +119,8 @@ class _Graph:
     def self_attention(self, layer: str, states: str) -> str:
         name = f"{layer}.attention.self"
         parts = [f"{name}.{part}" for part in ("query", "key", "value")]
-        weight, bias = (np.concatenate([self.weights[f"{p}.{kind}"] for p in parts]) for kind in ("weight", "bias"))
-        weight, scale, bias = self.quantised(name, weight, bias)
+        joined = (np.concatenate([self.weights[f"{p}.{kind}"] for p in parts]) for kind in ("weight", "bias"))
+        weight, scale, bias = self.quantised(name, *joined)
         values, step, zero = (f"{name}.input.{part}" for part in ("values", "step", "zero"))
         self.nodes.append(helper.make_node("DynamicQuantizeLinear", [states], [values, step, zero]))
         inputs = values, weight, bias, step, scale, "", zero

@@ -5,7 +5,7 @@ answer and their state. Only the others pass through the remaining layers, where
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from spacy.util import minibatch, registry
@@ -47,8 +47,9 @@ def build_tagger(
 
     settings = {"hidden_dropout_prob": dropout}
     transformer = TransformerModel(name, get_doc_spans, {"use_fast": True}, settings)
-    attrs = {"freeze_embeddings": freeze_embeddings, "mixed_precision": mixed_precision, "padded_size": padded_size}
-    attrs |= {"backward_share": backward_share, "exit_layer": exit_layer, "exit_below": exit_below}
+    attrs: dict[str, Any] = {"freeze_embeddings": freeze_embeddings, "mixed_precision": mixed_precision}
+    attrs |= {"padded_size": padded_size, "backward_share": backward_share}
+    attrs |= {"exit_layer": exit_layer, "exit_below": exit_below}
     # These layers only hold and save the weights, which `_forward` runs in torch.
     encoder: Model = Model("pieces", _forward, layers=[transformer], dims={"nO": None})
     head: dict[str, Model] = {"hidden": Gelu(hidden_width), "output": Linear()}
@@ -71,7 +72,8 @@ def _init(model: Model, X: Any = None, Y: Any = None) -> None:
     for layer, inputs in zip(outputs, (hidden.initialize(X=states).predict(states), states), strict=False):
         layer.initialize(X=inputs, Y=Y)
     for early in outputs[1:]:
-        early.get_param("b")[0] = 5.0  # most pieces are outside, which would take it hundreds of steps to learn
+        bias: Any = early.get_param("b")
+        bias[0] = 5.0  # most pieces are outside, which would take it hundreds of steps to learn
     model.set_dim("nO", outputs[0].get_dim("nO"))
 
 
@@ -120,10 +122,10 @@ def _forward(model: Model, windows: Windows, is_train: bool) -> tuple[Floats2d, 
         logits.backward(xp2torch(d_logits, device=encoder.device))
         for ref, tensors in head.items():
             for name, tensor in zip("Wb", tensors, strict=True):
-                model.get_ref(ref).inc_grad(name, torch2xp(tensor.grad))
+                model.get_ref(ref).inc_grad(name, cast(Floats2d, torch2xp(tensor.grad)))
         return []
 
-    return model.ops.asarray2f(torch2xp(logits.detach())), backward
+    return model.ops.asarray2f(cast(Floats2d, torch2xp(logits.detach()))), backward
 
 
 def _pack(lengths: list[int]) -> list[list[int]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from spacy.language import Language
@@ -119,7 +119,7 @@ class Tagger(TrainablePipe):
         loss, gradient = self._loss(final, *targets, self.gamma)
         # Without the focal term, the early head's small probabilities can be taken at their word.
         gradients = [gradient, *(_EARLY_WEIGHT * self._loss(rows, *targets, 0.0)[1] for rows in early)]
-        backprop(self.model.ops.asarray(np.concatenate(gradients)))
+        backprop(self.model.ops.asarray(cast(Any, np.concatenate(gradients))))
         if sgd not in (None, False):
             self.finish_update(sgd)
         losses[self.name] += loss
