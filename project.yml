@@ -1,6 +1,6 @@
 title: "Train a PII detector"
 description: >-
-  From unlabelled documents, by way of a teacher's labels, to the int8 model that `model=` loads.
+  From unlabelled documents, by way of a teacher's labels, to the quantised model that `model=` loads.
   Set a variable here, or for one run as in `spacy project run all . --vars.docs DIR`. Paths count from this folder.
 
 vars:
@@ -18,9 +18,15 @@ vars:
   budget: 10000000  # tokens for one teacher and guideline, over all runs
   concurrency: 8
   max_tokens: 2048  # in one answer
+  # `agree`: real text that exported models label, with no teacher
+  mixed: ""  # a folder of documents that may hold PII
+  clean: ""  # one of documents that hold none, beyond what the rules find
+  models: "bundled"  # exports between commas; the first is the one whose false hits are collected
+  easy_share: 0.1  # of the passages without a false hit, the share that is kept too
   # Other data
   corpus: "corpus"
   sets: ""  # a folder of outside labelled sets to add, each as NAME/train.jsonl
+  weights: "sets"  # a file in configs/ that says how often each set is read
   records: 6000  # generated forms, logs and tables
   held_out: 0.1  # the share of the dev set, and of the test set
   # Training
@@ -28,6 +34,7 @@ vars:
   start: ""  # "bundled", an export or a checkpoint to start from, in place of a pretrained encoder
   encoder: ""  # in place of the config's
   layers: 0  # in place of the config's
+  pieces: 0  # in place of the config's; with `start`, its wordpieces are chosen anew from the config's encoder
   gpu_id: -1
   max_steps: 8000
   name: "pii_custom"
@@ -77,6 +84,13 @@ commands:
         --teacher='${vars.teacher}' --guideline='${vars.guideline}' --budget ${vars.budget}
         --concurrency ${vars.concurrency} --max-tokens ${vars.max_tokens} --store='${vars.store}'
 
+  - name: agree
+    help: "Label real text by the agreement of models and rules, for the next `split` to add to the training"
+    script:
+      - >-
+        python -m spacy_pii distill agree --mixed='${vars.mixed}' --clean='${vars.clean}' --models='${vars.models}'
+        --easy-share ${vars.easy_share} --lang='${vars.lang}'
+
   - name: split
     help: "Divide the labelled passages into training, dev and test sets"
     script:
@@ -95,15 +109,15 @@ commands:
     script:
       - >-
         python -m spacy_pii distill encoder '${vars.encoder}' --layers ${vars.layers} --start='${vars.start}'
-        --config configs/${vars.config}.cfg
+        --pieces ${vars.pieces} --config configs/${vars.config}.cfg
     deps: [work/sets, work/weights.md5, "configs/${vars.config}.cfg"]
     outputs: [work/encoder]
 
   - name: generate
     help: "Write the training file: each set by its weight, with refilled copies and generated records"
     script:
-      - "python -m spacy_pii distill generate configs/sets.toml --records ${vars.records}"
-    deps: [work/sets, work/encoder, configs/sets.toml]
+      - "python -m spacy_pii distill generate configs/${vars.weights}.toml --records ${vars.records}"
+    deps: [work/sets, work/encoder, "configs/${vars.weights}.toml"]
     outputs: [work/train.jsonl, work/labels.json]
 
   - name: train
@@ -127,7 +141,7 @@ commands:
     deps: [work/training/model-last, work/train.jsonl]
 
   - name: export
-    help: "Export the last weights as int8 ONNX"
+    help: "Export the last weights as quantised ONNX"
     script:
       - "python -m spacy_pii distill export work/training/model-last work/export"
     deps: [work/training/model-last]
@@ -158,6 +172,6 @@ commands:
     help: "Plot the dev score against the number of labelled passages (after `prepare`)"
     script:
       - >-
-        python -m spacy_pii distill curve configs/sets.toml --points ${vars.points} --records ${vars.records}
+        python -m spacy_pii distill curve configs/${vars.weights}.toml --points ${vars.points} --records ${vars.records}
         --max-steps ${vars.trial_steps} --gpu-id ${vars.gpu_id} --config configs/${vars.config}.cfg
     deps: [work/sets, work/dev.jsonl, work/encoder]

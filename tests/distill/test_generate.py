@@ -1,4 +1,5 @@
 import re
+from itertools import product
 from pathlib import Path
 from random import Random
 
@@ -13,6 +14,7 @@ from spacy_pii.distill.records import records
 from spacy_pii.distill.values import Values
 from spacy_pii.errors import InputError
 from spacy_pii.gold.labelled import Labelled
+from spacy_pii.labels import CLASSES
 from spacy_pii.lang import REGIONS
 
 ROOT = Path(__file__).parents[2]
@@ -45,10 +47,10 @@ def test_noise_moves_the_spans_with_the_text():
     assert any("telephoned" not in text.lower() for text in texts)
 
 
-def test_records_are_seeded_and_in_every_language():
+def test_records_are_seeded_and_in_six_languages():
     made = list(records(80, Values([], seed=0)))
     assert made == list(records(80, Values([], seed=0)))
-    assert {record.lang for record in made} == set(REGIONS)
+    assert {record.lang for record in made} == {"en", "de", "es", "fr", "nl", "sv"}
     assert not any("[[" in record.text for record in made)
 
 
@@ -92,3 +94,16 @@ def test_the_corpus_passes_its_checker_and_a_broken_one_does_not(tmp_path):
     (tmp_path / "en/a.txt").write_text("=== chat\n[[Ola|PERSN]] and [[Eva|PERSON] wrote.")
     with pytest.raises(InputError, match=r"(?s)a\.txt:1: .* words.*broken mark.*unknown label"):
         read_corpus(tmp_path)
+
+
+@pytest.mark.parametrize("lang", sorted(folder.name for folder in (Path(__file__).parents[2] / "corpus").glob("??")))
+def test_every_label_can_be_refilled_in_every_language_of_the_corpus(lang):
+    values = Values([], 0)
+    for label, value in product(CLASSES, ["Ab Cd 12 3 2020", "Аб"] * 15):
+        assert values.like(value, label, lang)
+
+
+@pytest.mark.parametrize(("name", "lang"), [("Иван Петров", "ru"), ("王小明", "zh"), ("김민준", "ko")])
+def test_a_name_is_refilled_in_its_own_script(name, lang):
+    values = Values([], 0)
+    assert not re.search("[A-Za-z]", "".join(values.like(name, "PERSON", lang) for _ in range(30)))

@@ -16,7 +16,10 @@ from spacy_pii.labels import ON_REQUEST
 #: The tag of a piece that counts neither way.
 IGNORED = -1
 
-_WORD = re.compile(r"[^\W_]+")
+#: The vowel signs of Arabic and Devanagari, which Python does not count as letters.
+SIGNS = "\u064b-\u065f\u0900-\u0903\u093a-\u094f\u0951-\u0957\u0962\u0963"
+# Two characters of one word. Chinese and Japanese have no spaces, so there only a run of katakana counts as a word.
+_INSIDE_WORD = re.compile(rf"(?:[^\W_\u3005\u3040-\u30ff\u3400-\u9fff]|[{SIGNS}]){{2}}|[\u30a1-\u30fa\u30fc]{{2}}")
 
 
 def encode(
@@ -76,7 +79,9 @@ def _flagged(
 
     def continues(i: int) -> bool:
         pair = text[offsets[i][0] - 1 : offsets[i][0] + 1] if 0 < i < len(offsets) else ""
-        return len(pair) == 2 and pair.isalpha() and not (pair[0].islower() and pair[1].isupper())
+        if not _INSIDE_WORD.match(pair) or pair[0].isdigit() or pair[1].isdigit():
+            return False
+        return not (pair[0].islower() and pair[1].isupper())
 
     last, reached = 0, False
     for i in np.flatnonzero(total >= threshold).tolist():
@@ -119,11 +124,12 @@ def _runs(
                 run = []
         if not run:
             start = left
-            while start > end and text[start].isalnum() and text[start - 1].isalnum():
+            while start > end and _INSIDE_WORD.match(text, start - 1):
                 start -= 1
         run.append(i)
         if right > end:
-            rest = _WORD.match(text, right - 1)
-            end = rest.end() if rest else right
+            end = right
+            while _INSIDE_WORD.match(text, end - 1):
+                end += 1
     if run:
         yield start, end, run

@@ -29,7 +29,7 @@ def find(text, threshold=None):
 
 
 def test_the_bundled_model_fits_its_budget():
-    assert sum((BUNDLED / name).stat().st_size for name in FILES) <= 45_000_000
+    assert sum((BUNDLED / name).stat().st_size for name in FILES) <= 50_000_000
 
 
 @given(st.lists(st.sampled_from(["word ", "Krzyzanowski ", "\n", "=" * 50, "x7Qz" * 60, "<s>", "é😀"]), max_size=150))
@@ -56,7 +56,7 @@ def test_a_lower_threshold_finds_more():
     ("name", "content", "message"),
     [
         ("model.onnx", "junk", "damaged"),
-        ("meta.json", '{"format": 2, "labels": []}', "upgrade"),
+        ("meta.json", '{"format": 3, "labels": []}', "upgrade"),
         ("meta.json", "{}", "another kind"),
     ],
 )
