@@ -35,6 +35,7 @@ def evaluate(
 ) -> None:
     """Score a detector against labelled documents, beside marking everything and marking at random."""
     from spacy_pii.evaluation import systems
+    from spacy_pii.evaluation.opening import about
     from spacy_pii.evaluation.page import write_json
     from spacy_pii.evaluation.report import build_report, without_quotes
     from spacy_pii.evaluation.views import as_text, write_html
@@ -53,13 +54,12 @@ def evaluate(
     with progress("Detecting", len(documents) * (bundled + len(pipeline or ()))) as advance:
         scored[:0] = [systems.run_pipeline(name, documents, pairs, advance) for name in pipeline or ()]
         if bundled:
-            sweep = bool(html or json)
-            scored.insert(0, systems.run_detector(documents, Settings(**settings), pairs, sweep=sweep, advance=advance))
-    report = build_report(documents, scored, beta=beta, exclusions=exclusions)
+            scored.insert(0, systems.run_detector(documents, Settings(**settings), pairs, sweep=True, advance=advance))
+    report = build_report(documents, scored, beta=beta, exclusions=exclusions) | {"about": about([gold])}
     if json:
         write_json(json, without_quotes(report))
     if html:
-        write_html(html, report if quotes else without_quotes(report), gold.resolve().name, quotes=quotes)
+        write_html(html, report if quotes else without_quotes(report), quotes=quotes)
     print(as_text(report))
 
 

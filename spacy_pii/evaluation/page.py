@@ -1,8 +1,9 @@
 """What the reports share: a self-contained HTML page, and a JSON file.
 
 A report's template lies in ``templates/``, extends ``base.html``, and fills the blocks ``title`` and ``content``
-(and ``style``, if it needs more). Every value is escaped. The page may load nothing and run no script, so a
-picture is inline SVG or a ``data:`` address. With ``quotes=True``, the page warns that it quotes the documents.
+(and ``style``, if it needs more). It is given an `Opening` as ``opening``, and every value is escaped.
+The page may load nothing and run no script, so a picture is inline SVG or a ``data:`` address.
+With ``quotes=True``, the page warns that it quotes the documents.
 """
 
 import json

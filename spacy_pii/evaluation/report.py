@@ -47,6 +47,7 @@ class _Tally:
                 outcomes = words.judge(_stretches(sample[position])).values()
                 self.swept[level].update(("word", verdict.outcome) for verdict in outcomes)
                 self.swept[level]["word", "tn"] += len(words) - len(outcomes)
+                self.swept[level]["document", "fn"] += any(verdict.outcome == "fn" for verdict in outcomes)
 
 
 @dataclass
@@ -155,6 +156,8 @@ def _system_part(tally: _Tally, draws: Draws, sizes: Mapping[str, Counter[int]],
     curve = {level: confusion_of(counts, "word") for level, counts in sorted(tally.swept.items())}
     return {
         "name": system.name,
+        "documents_with_pii": confusion_of(tally.total, "document").total,
+        "leaking_documents": tally.total["document", "fn"],
         "scores": scores,
         "intervals": {name: interval(values) for name, values in draws.items()},
         "random": _baseline(tally.total, scores["pii_detected_proportion"] or 0, sizes, beta),
@@ -165,6 +168,7 @@ def _system_part(tally: _Tally, draws: Draws, sizes: Mapping[str, Counter[int]],
         "threshold_documents": len(next(iter(system.sweep.values()), ())),
         "thresholds": [
             {"threshold": level, "pii_mcc": c.mcc, "pii_p": c.precision, "pii_r": c.recall}
+            | {"missed": c.fn, "wrongly_changed": c.fp, "leaking_documents": tally.swept[level]["document", "fn"]}
             for level, c in curve.items()
         ],
         "misses": tally.mistakes.commonest("fn"),

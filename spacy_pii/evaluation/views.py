@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from spacy_pii.evaluation.answer import opening
 from spacy_pii.evaluation.page import write_page
 from spacy_pii.metrics.counting import NOTHING
 from spacy_pii.metrics.table import columns, score, shown_measures
@@ -43,6 +44,31 @@ def _titles(report: Report) -> dict[str, str]:
 
     spans = unit("pii_span_exact_", "p", "r", "f") | unit("pii_span_overlap_", "p", "r", "f")
     return unit("pii_") | _WHOLES | unit("pii_chunk_") | spans
+
+
+def _terms(report: Report) -> dict[str, str]:
+    """The meaning of each term in the tables."""
+    terms = {
+        "Gold": "the labels in your data, which are taken as right. PII is personal information.",
+        "Word, span": "a word is a run of letters and digits, and is missed if only partly hidden. A span is a whole "
+        "value, such as a full name. It is exact if both ends are right, and overlaps if any part is found.",
+        "Recall": "the share of the PII that was found.",
+        "Precision": "the share of what was marked that is PII.",
+        "MCC": "the Matthews correlation coefficient. It is 1 for no errors and 0 for chance, and can be high while "
+        "many documents leak.",
+        f"F1, F{report['beta']:g}": "means of precision and recall. The number is how many times more recall weighs.",
+        "Prevalence, detected proportion": "the share of the text that is PII, and the share that was marked.",
+        "No leak": "the share of the documents with PII in which every word of it was hidden.",
+        "Random, Mark everything": "the scores of marking as many words as the system by chance, and of marking all.",
+        "Brackets": "95% intervals, which show how far a score may move on other documents of this kind.",
+    }
+    if any("pii_entity_r" in system["scores"] for system in report["systems"]):
+        terms["Entity"] = (
+            "all mentions of one person or thing. A direct one identifies alone, a quasi one only with other facts."
+        )
+    if any("pii_chunk_r" in system["scores"] for system in report["systems"]):
+        terms["Noun chunk"] = "a noun with the words that describe it."
+    return terms
 
 
 def _scores(report: Report) -> Table:
@@ -95,7 +121,8 @@ def _warnings(report: Report) -> list[str]:
 
 
 def as_text(report: Report) -> str:
-    blocks = [f"{report['documents']:,} documents, {report['words']:,} words. Brackets hold 95% intervals."]
+    blocks = [opening(report).as_text(), f"{report['documents']:,} documents, {report['words']:,} words."]
+    blocks.append("\n".join(f"{term}: {meaning}" for term, meaning in _terms(report).items()))
     for table in (_scores(report), _labels(report), _differences(report)):
         if table.rows:
             rows = [[" ".join(cell).strip() for cell in row] for row in table.rows]
@@ -119,12 +146,13 @@ def _matrix(system: Report) -> dict[str, Any]:
     return {"said": said, "cells": cells}
 
 
-def write_html(path: Path, report: Report, gold: str, *, quotes: bool) -> None:
+def write_html(path: Path, report: Report, *, quotes: bool) -> None:
     write_page(
         path,
         "evaluate.html",
         quotes=quotes,
-        gold=gold,
+        opening=opening(report),
+        terms=_terms(report),
         report=report,
         warnings=_warnings(report),
         notes=_remarks(report, "notes"),

@@ -1,4 +1,6 @@
 import json
+import re
+from importlib.metadata import version
 
 import pytest
 from typer.testing import CliRunner
@@ -38,6 +40,20 @@ def test_table_json_and_page(tmp_path):
     assert not any(part in page for part in ("<script", "http:", "https:", "src="))
 
 
+def test_the_report_opens_with_its_answer(tmp_path):
+    shown, page = run(f"{OURS} --html out.html"), (tmp_path / "out.html").read_text("utf-8")
+    answer = [
+        "spacy-pii left personal information in 1 of the 2 documents that had some.",
+        "It missed 3 of the 6 words labelled as personal (PERSON 3).",
+        "It wrongly changed 3 words of the 6 not labelled as personal (DATE 3).",
+    ]
+    assert shown.splitlines()[:3] == answer
+    for report in (shown, page):
+        assert max(map(report.index, answer)) < report.index("What to do next") < report.index("MCC")
+        assert report.index("MCC") == report.index("MCC:")
+        assert re.search(rf"gold.jsonl. Made on [-\d]{{10}} \(UTC\) by spacy-pii {version('spacy-pii')}", report)
+
+
 def test_the_page_without_quotes(tmp_path):
     run(f"{OURS} --html out.html --no-quotes")
     page = (tmp_path / "out.html").read_text("utf-8")
@@ -50,7 +66,7 @@ def test_scope_leaves_other_labels_unscored():
 
 def test_a_converted_file_scores_the_same():
     run("convert gold.jsonl gold.spacy")
-    assert run(OURS.replace(".jsonl", ".spacy")) == run(OURS)
+    assert run(OURS.replace(".jsonl", ".spacy")).replace("gold.spacy", "gold.jsonl") == run(OURS)
 
 
 @pytest.mark.parametrize(
