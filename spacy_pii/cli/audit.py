@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _DETECTOR_SETTINGS = ("lang", "detectors", "model", "threshold", "threads", "rules")
 _OWN_JUDGE = (
     "Our detectors chose the spans and also judged them, so they found nearly all before and can hardly gain. "
-    "For a fair verdict, leave `ours` out of --judge, or give --gold-spans."
+    "For a fair verdict, give --judge presidio in place of `ours`, or give --gold-spans."
 )
 
 
@@ -41,15 +41,16 @@ def audit(
     label_map: Pairs = None,
     scope: Scope = None,
     baselines: Annotated[bool, Option(help="Also judge redaction and plain Faker.")] = True,
-    quotes: Annotated[bool, Option(help="Whether the page quotes lost spans.")] = True,
+    quotes: Annotated[bool, Option(help="Whether the page quotes lost and unreplaced spans.")] = True,
     json: Annotated[Path | None, Option(help="Write the report to this JSON file.")] = None,
     html: Annotated[Path | None, Option(help="Write the report as a page, with forest plots.")] = None,
 ) -> None:
-    """Test whether detectors find the surrogates as well as they found the originals."""
+    """Test whether detectors find the surrogates as well as they found the originals: usefulness, not privacy."""
     try:
         from spacy_pii.anonymizer import Anonymizer
         from spacy_pii.evaluation.audit import outside, protocol, report, transforms, views
         from spacy_pii.evaluation.audit.panel import LlmJudge
+        from spacy_pii.evaluation.opening import about
         from spacy_pii.evaluation.page import write_json
         from spacy_pii.gold.reading import parse_label_map
     except ModuleNotFoundError as error:
@@ -80,6 +81,7 @@ def audit(
     with progress("Judging", total) as advance:
         sets = dict(zip(set_names, cases, strict=True))
         figures = report.summarise(protocol.run(sets, panel, baselines=baselines, advance=advance))
+    figures["about"] = about(gold)
     figures["transform"] = "another tool's" if transformed else f"ours, on {'gold' if gold_spans else 'detected'} spans"
     figures["notes"] = [_OWN_JUDGE] if "ours" in panel and not transformed and not gold_spans else []
     figures["notes"] += [

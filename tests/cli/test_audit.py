@@ -46,6 +46,27 @@ def test_our_transform(audit):
     assert "chose the spans and also judged them" in out
 
 
+def test_the_report_opens_with_its_answer_and_lists_what_was_not_replaced(audit):
+    _, out, _ = audit("--json", "report.json", "--html", "page.html")
+    page = Path("page.html").read_text()
+    assert "as well as the originals. This measures usefulness, not privacy" in out.splitlines()[0]
+    for shown in (out, page):
+        assert "Not replaced: 200 of the 400 spans labelled as personal (PERSON 200)" in shown
+        assert shown.index("fairer judge than our own detector: --judge presidio") < shown.index("Coverage")
+    assert re.search(r"PERSON +gold +gold.jsonl:1 +4:8", out) and "the first 10 of 200" in out
+    assert [(s["label"], s["start"]) for s in report()["not_replaced"]] == [("PERSON", 4)] * 200
+    assert report()["about"]["data"][0].endswith("/gold.jsonl")
+    assert "Anna" in page and "quotes the documents" in page
+    assert "Anna" not in out + Path("report.json").read_text()
+    audit("--html", "page.html", "--no-quotes")
+    assert "Anna" not in Path("page.html").read_text()
+
+
+def test_a_judge_that_finds_nothing_settles_nothing(audit):
+    write("new.jsonl", [{"text": TEXT.format("Mia", f"jo{n:03}@fernmail.org")} for n in range(200)])
+    assert audit("--transformed", "new.jsonl")[1].startswith("This data cannot show")
+
+
 def test_gold_spans(audit):
     audit("--gold-spans", "--no-baselines", "--json", "report.json")
     pooled = report()["pooled"]

@@ -20,7 +20,7 @@ Figures = dict[str, Any]
 
 
 def summarise(trials: Sequence[Trial]) -> Figures:
-    """The whole report. It quotes each lost span's old and new value."""
+    """The whole report. It quotes each lost span's old and new value, and each span that was not replaced."""
     judges = list(dict.fromkeys(judge for judge, _ in trials[0].readings))
     sets: dict[str, list[Trial]] = defaultdict(list)
     for trial in trials:
@@ -36,12 +36,26 @@ def summarise(trials: Sequence[Trial]) -> Figures:
         "ranking": _ranking(documents),
         "name_words": {version: _name_words(trials, version) for version in trials[0].versions},
         "lost": _lost(trials, judges),
+        "not_replaced": [span for trial in trials for span in _not_replaced(trial)],
     }
 
 
 def without_quotes(report: Figures) -> Figures:
-    spans = [{k: v for k, v in span.items() if k not in ("original", "surrogate")} for span in report["lost"]["spans"]]
-    return report | {"lost": report["lost"] | {"spans": spans}}
+    def bare(spans: Iterable[Figures]) -> list[Figures]:
+        return [{k: v for k, v in span.items() if k not in ("original", "surrogate")} for span in spans]
+
+    lost = report["lost"] | {"spans": bare(report["lost"]["spans"])}
+    return report | {"lost": lost, "not_replaced": bare(report["not_replaced"])}
+
+
+def _not_replaced(trial: Trial) -> list[Figures]:
+    document, masked = trial.case.original, set(trial.case.masked)
+    return [
+        {"set": trial.set, "id": document.id, "place": document.place, "start": span.start, "end": span.end}
+        | {"label": span.label, "original": document.text[span.start : span.end]}
+        for index, span in enumerate(document.spans)
+        if span.label != IGNORE and index not in masked
+    ]
 
 
 def _row(trials: Sequence[Trial], judges: Sequence[str], label: str | None = None) -> Figures:

@@ -5,16 +5,36 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from spacy_pii.evaluation.audit.answer import MARGIN, opening
 from spacy_pii.evaluation.audit.causes import CAUSES
 from spacy_pii.evaluation.audit.matching import MODES
-from spacy_pii.evaluation.audit.report import MARGINS, Figures
+from spacy_pii.evaluation.audit.report import MARGINS, Figures, without_quotes
 from spacy_pii.evaluation.page import write_page
 from spacy_pii.metrics.table import columns, percent, score
 
-#: The margin of the headline and of the forest plot's band, in points.
-MARGIN = 2
+_TERMINAL_ROWS, _PAGE_ROWS = 10, 300
+_QUOTE_CHARACTERS = 120
 _EXAMPLES = 5  # on the page, for each label and cause
 _WIDEST = 20  # points: an interval that reaches further runs off the plot
+#: What each table's terms mean, where they first stand.
+_TERMS = {
+    "not_replaced": "Characters are counted from the start of the document's original text.",
+    "coverage": "Gold spans are those labelled in your data. Masked ones were replaced, and coverage is their share. "
+    "Pooled is all sets together.",
+    "sets": "Recall is the share of the spans that the judges found, and its change is in percentage points. The 90% "
+    "interval shows how far chance may move that change. The bootstrap does so by drawing whole documents: trust it "
+    "where it is wider. Redaction and Faker, if shown, are the recall with stars or random made-up values instead.",
+    "tests": "TOST (two one-sided tests) asks whether the change is within a margin of 1, 2 or 3 points. Equivalent: "
+    "the interval lies inside the margin. Lower or higher: it lies beyond. Inconclusive: it crosses the edge. "
+    "Underpowered: there are too few spans to tell. McNemar's test asks only whether there is any change, however "
+    "small. A p under 0.05 means yes.",
+    "retention": "Retention is recall after, divided by recall before. A span is found if a finding touches it "
+    "(overlap), also has its kind of label (type), or also has its boundaries (exact).",
+    "documents": "F1 is 1 if a judge finds every span and nothing else, and rank is its place by F1. Leakage is the "
+    "share of the spans that the judge misses, not of those left in the text.",
+    "lost": "A span is lost if a judge found the original but not its surrogate. That may be badly formed "
+    "(malformed), less familiar (less salient), or stars or a tag (masked).",
+}
 
 
 class Table(NamedTuple):
@@ -36,26 +56,31 @@ def interval(ends: tuple[float, float] | None) -> str:
     return "n/a" if ends is None else f"[{points(ends[0])}, {points(ends[1])}]"
 
 
-def headline(report: Figures) -> str:
-    pooled = report["pooled"]
-    coverage = f"The transform changed {pooled['masked']:,} of {pooled['spans']:,} gold spans"
-    if not pooled["masked"]:
-        return f"{coverage}, so there is no surrogate to judge."
-    test = pooled["tost"][str(MARGIN)]
-    return (
-        f"{coverage} ({percent(pooled['coverage'])}). On those, recall went from {percent(pooled['recall_before'])} "
-        f"to {percent(pooled['recall_after'])}: {points(pooled['change'])} points, with a 90% interval of "
-        f"{interval(pooled['interval_90'])}. Verdict at {MARGIN} points: {test['verdict']} "
-        f"(by the bootstrap over documents: {test['bootstrap_verdict']})."
+def _verdicts(report: Figures) -> str:
+    test = report["pooled"]["tost"][str(MARGIN)]
+    return f"Verdict at {MARGIN} points: {test['verdict']} (by the bootstrap: {test['bootstrap_verdict']})."
+
+
+def _not_replaced(spans: list[Figures], most: int) -> Table:
+    quotes = any("original" in span for span in spans)
+    rest = f" (the first {most} of {len(spans):,}; --json has all)" if len(spans) > most else ""
+    rows = [
+        [span["label"], span["set"], Path(span["place"]).name, f"{span['start']}:{span['end']}"]
+        + ([span["original"][:_QUOTE_CHARACTERS]] if quotes else [])
+        for span in spans[:most]
+    ]
+    return Table(
+        f"Spans that were not replaced{rest}", ["Label", "Set", "Place", "Characters", *["Text"] * quotes], rows
     )
 
 
-def tables(report: Figures) -> dict[str, Table]:
+def tables(report: Figures, most: int) -> dict[str, Table]:
     sets = [*report["sets"].items(), ("pooled", report["pooled"])]
     labels, detectors = list(report["labels"].items()), list(report["detectors"].items())
     recall = ["Masked", "Before", "After", "Change", "90% interval", "Bootstrap"]
     baselines = [name.capitalize() for name in report["pooled"]["baselines"]]
     return {
+        "not_replaced": _not_replaced(report["not_replaced"], most),
         "coverage": Table(
             "Coverage",
             ["Set", "Documents", "Gold spans", "Masked", "Coverage"],
@@ -127,9 +152,12 @@ def _whole(name: str, report: Figures) -> list[str]:
 
 def show(report: Figures) -> None:
     """Print the report, which quotes no document there."""
-    for title, head, rows in tables(report).values():
-        print(title, columns([head, *rows]), "", sep="\n")
-    print(headline(report), *report.get("notes", ()), sep="\n")
+    print(opening(report).as_text(), *report["notes"], sep="\n")
+    for name, (title, head, rows) in tables(without_quotes(report), _TERMINAL_ROWS).items():
+        if rows:
+            print("", *filter(None, [title, _TERMS.get(name), columns([head, *rows])]), sep="\n")
+        if name == "tests":
+            print(_verdicts(report))
 
 
 def write_html(path: Path, report: Figures) -> None:
@@ -143,10 +171,12 @@ def write_html(path: Path, report: Figures) -> None:
     write_page(
         path,
         "audit.html",
-        quotes=any(examples.values()),
+        quotes=any(examples.values()) or any("original" in span for span in report["not_replaced"]),
         report=report,
-        headline=headline(report),
-        tables=tables(report),
+        opening=opening(report),
+        verdicts=_verdicts(report),
+        terms=_TERMS,
+        tables=tables(report, _PAGE_ROWS),
         margin=MARGIN,
         main_plot=_forest(main),
         label_plot=_forest(list(report["labels"].items())),
