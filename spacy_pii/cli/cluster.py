@@ -43,6 +43,7 @@ def cluster(
     from spacy_pii.evaluation.cluster.embeddings import Embedding
     from spacy_pii.evaluation.cluster.search import parse_algorithms
     from spacy_pii.evaluation.cluster.spans import select
+    from spacy_pii.evaluation.opening import about
     from spacy_pii.evaluation.page import write_json
     from spacy_pii.gold.reading import parse_label_map
 
@@ -67,7 +68,7 @@ def cluster(
             )
         except InputError as error:
             raise InputError(f"{one}: {error}") from None
-    figures = report.build_report(selection, analyses, seed, context)
+    figures = report.build_report(selection, analyses, seed, context) | {"about": about([gold])}
     if json:
         write_json(json, figures)
     if html:

@@ -46,6 +46,7 @@ def cluster(tmp_path, monkeypatch, capsys):
 def test_three_reports_that_quote_nothing(cluster, vectors):
     status, table, messages = cluster(vectors, "--json", "out.json", "--html", "out.html")
     assert status == 0
+    assert "1 span may be mislabelled" in table.splitlines()[0]
     assert "Reducing with UMAP" in messages
     assert re.search(r"gold.jsonl:4 +4-8 +LOCATION +PERSON", table)
     figures, page = Path("out.json").read_text("utf-8"), Path("out.html").read_text("utf-8")

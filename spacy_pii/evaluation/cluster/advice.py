@@ -18,6 +18,25 @@ MINGLED = 0.1
 CLEAN, MIN_CLEAN = 0.9, 10
 #: A span is suspect if another label has this share of its cluster, and this share of its nearest neighbours.
 MAJORITY, NEAR = 0.7, 0.6
+#: With fewer clusters than this for each label, labels share clusters because there are too few to go round.
+CLUSTERS_PER_LABEL = 2 / 3
+#: Clusters say something about the labels if their homogeneity is this far above that of shuffled labels.
+ABOVE_CHANCE = 0.1
+
+
+def unsupported(makeup: Makeup, outlier_share: float, above_chance: float) -> dict[str, Any] | None:
+    """The kinds of advice that this clustering cannot support, and the reason."""
+    every = ["shared", "split", "suspects"]
+    if outlier_share > 0.5:
+        return {"advice": every, "reason": "most spans lie in no cluster"}
+    if above_chance < ABOVE_CHANCE:
+        return {"advice": every, "reason": "its clusters match the labels hardly better than chance"}
+    totals: Counter[str] = sum(makeup.values(), Counter())
+    labels = sum(count >= MIN_SHARED for count in totals.values())
+    if len(makeup) < CLUSTERS_PER_LABEL * labels:
+        reason = f"it has only {len(makeup)} clusters for {labels} labels with {MIN_SHARED} spans or more"
+        return {"advice": ["shared"], "reason": f"{reason}, so some must share one"}
+    return None
 
 
 def shared_clusters(labels: Sequence[str], makeup: Makeup, neighbours: Neighbours) -> list[dict[str, Any]]:

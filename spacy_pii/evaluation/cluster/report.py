@@ -87,6 +87,11 @@ def analyse(
     nearest = space.rows[space.neighbours[space.point]].tolist()
     neighbours: list[list[int]] = [[] if c == OUTLIER else near for c, near in zip(clusters, nearest, strict=True)]
     figures |= _contents(spans, clusters, neighbours, quotes)
+    makeup = {row["cluster"]: Counter(row["labels"]) for row in figures["clusters"]}
+    above_chance = (figures["homogeneity"] or 0) - (figures["baseline"]["homogeneity"] or 0)
+    figures["withheld"] = withheld = advice.unsupported(makeup, figures["outlier_share"], above_chance)
+    if withheld:
+        figures["advice"] |= {kind: [] for kind in withheld["advice"]}
     winners = {
         algorithm: search.choose(own, frequent)
         for algorithm in algorithms

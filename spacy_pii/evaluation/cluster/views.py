@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from spacy_pii.evaluation.cluster.answer import opening
 from spacy_pii.evaluation.cluster.measures import MEASURES
 from spacy_pii.evaluation.cluster.report import Analysis, Figures
 from spacy_pii.evaluation.cluster.search import OUTLIER
@@ -13,6 +14,15 @@ from spacy_pii.metrics.table import columns, percent, score
 
 _TERMINAL_ROWS, _PAGE_ROWS = 10, 300
 _QUOTE_CHARACTERS = 40
+_SILHOUETTE = (
+    "Outliers are spans in no cluster. The silhouette says how well the clusters stand apart, from -1 to 1. It leaves "
+    "the outliers out, so it rises as more are dropped: read the two together. A shuffled score is that of chance."
+)
+_AGREEMENT = (
+    "Homogeneity is 1 if each cluster holds one label, and matters most. Completeness is 1 if each label lies in one "
+    "cluster. The V-measure is their harmonic mean. In the last column, the outliers count as one more cluster. "
+    "Detailed labels are your own, and general ones are their classes, such as name or place."
+)
 
 
 class Table(NamedTuple):
@@ -22,6 +32,7 @@ class Table(NamedTuple):
     head: list[str]
     rows: list[list[str]]
     left: int = 1
+    explanation: str = ""
 
     def first(self, count: int) -> "Table":
         if len(self.rows) <= count:
@@ -42,12 +53,13 @@ def comparison(report: Figures) -> list[Table]:
             cells = [f"{score(real[name])} ({score(chance[name])})" for name in MEASURES]
             scores.append([result["name"], level, *cells, score(whole["v_measure"])])
     return [
-        Table("The best clustering", ["Embedding", *_TRIAL, "Shuffled silhouette"], chosen, 3),
+        Table("The best clustering", ["Embedding", *_TRIAL, "Shuffled silhouette"], chosen, 3, _SILHOUETTE),
         Table(
             "Agreement with the labels, without outliers (in brackets: with shuffled labels)",
             ["Embedding", "Labels", "Homogeneity", "Completeness", "V-measure", "V with outliers"],
             scores,
             2,
+            _AGREEMENT,
         ),
     ]
 
@@ -65,24 +77,28 @@ def details(result: Figures, *, quotes: bool) -> dict[str, Table]:
     """One embedding's advice, and the tables behind it."""
     advice = result["advice"]
     outliers = sorted(result["outliers_by_label"].items(), key=lambda item: -item[1]["outliers"])
-    return {
+    withheld = result["withheld"]["advice"] if result["withheld"] else ()
+    tables = {
         "shared": Table(
             "Labels that share clusters",
             ["Label", "Lies among", "Clusters", "Spans", "Share of label"],
             [[*row["labels"], *_where(row)] for row in advice["shared"]],
             3,
+            "This embedding does not tell them apart. Merge them, or say in the guideline what separates them.",
         ),
         "split": Table(
             "Labels that fall into several clean clusters",
             ["Label", "Clusters", "Spans", "Share of label"],
             [[row["label"], *_where(row)] for row in advice["split"]],
             2,
+            "A clean cluster holds nearly only one label. Such clusters may be finer labels, or only other spellings.",
         ),
         "suspects": Table(
             "Spans that may be mislabelled",
             ["Place", "Offsets", *["Id", "Text"] * quotes, "Label", "Suggested", "Of its cluster", "Of its neighbours"],
             [_suspect(row) for row in advice["suspects"]],
             4 + 2 * quotes,
+            "The last columns say how many of the most similar spans have the suggested label.",
         ),
         "outliers": Table(
             "Outliers by label",
@@ -98,6 +114,7 @@ def details(result: Figures, *, quotes: bool) -> dict[str, Table]:
             ["Cluster", "Labels", *["Examples"] * quotes, "Spans", "Entropy", "General entropy"],
             [_cluster(row) for row in result["clusters"]],
             2 + quotes,
+            "Entropy is 0 if a cluster holds one label, and 1 if it is as mixed as it can be.",
         ),
         "search": Table(
             "The best setting of each algorithm",
@@ -106,6 +123,7 @@ def details(result: Figures, *, quotes: bool) -> dict[str, Table]:
             2,
         ),
     }
+    return {name: table for name, table in tables.items() if name not in withheld}
 
 
 def _where(row: Figures) -> list[str]:
@@ -137,17 +155,17 @@ def _short(text: str) -> str:
 
 def as_text(report: Figures, *, quotes: bool) -> str:
     def lines(table: Table) -> str:
-        return (
-            f"{table.title}\n{columns([table.head, *table.rows], table.left)}" if table.rows else f"{table.title}: none"
-        )
+        if not table.rows:
+            return f"{table.title}: none"
+        return "\n".join(filter(None, [table.title, table.explanation, columns([table.head, *table.rows], table.left)]))
 
-    parts = [f"{report['spans']:,} spans with {len(report['labels'])} labels", *map(lines, comparison(report))]
+    remarks = "\n".join([*report["notes"], *(f"Warning: {warning}" for warning in report["warnings"])])
+    parts = [opening(report).as_text(), remarks, *map(lines, comparison(report))]
     for result in report["embeddings"]:
         tables = details(result, quotes=quotes)
         parts.append(f"== {result['name']}")
-        parts += [lines(tables[name].first(_TERMINAL_ROWS)) for name in ("shared", "split", "suspects", "outliers")]
-    remarks = "\n".join([*report["notes"], *(f"Warning: {warning}" for warning in report["warnings"])])
-    return "\n\n".join(filter(None, [*parts, remarks]))
+        parts += [lines(tables[name].first(_TERMINAL_ROWS)) for name in tables if name not in ("clusters", "search")]
+    return "\n\n".join(filter(None, parts))
 
 
 def write_html(
@@ -168,4 +186,12 @@ def write_html(
         }
         tables = {name: table.first(_PAGE_ROWS) for name, table in details(result, quotes=quotes).items()}
         sections.append({"name": result["name"], "pictures": pictures, "tables": tables})
-    write_page(path, "cluster.html", quotes=quotes, report=report, comparison=comparison(report), sections=sections)
+    write_page(
+        path,
+        "cluster.html",
+        quotes=quotes,
+        opening=opening(report),
+        report=report,
+        comparison=comparison(report),
+        sections=sections,
+    )

@@ -1,14 +1,17 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from spacy_pii.errors import InputError
 from spacy_pii.evaluation.cluster import advice
+from spacy_pii.evaluation.cluster.answer import opening
 from spacy_pii.evaluation.cluster.measures import agreement
 from spacy_pii.evaluation.cluster.report import analyse
 from spacy_pii.evaluation.cluster.space import COPIES, Space
 from spacy_pii.evaluation.cluster.spans import select
+from spacy_pii.evaluation.opening import about
 from spacy_pii.gold.labelled import Labelled, Mark
 
 # Six islands of 40: PERSON has two, and EMAIL and PHONE share one. Then ten spans without a vector.
@@ -60,6 +63,22 @@ def test_the_planted_blur_and_split_are_advised(analysis):
     given = analysis.figures["advice"]
     assert given["shared"] == [{"labels": ["EMAIL", "PHONE"], "spans": 20, "share": 1.0, "clusters": [6]}]
     assert [(row["label"], sorted(row["clusters"])) for row in given["split"]] == [("PERSON", [1, 2])]
+
+
+def test_too_few_clusters_give_no_advice_to_merge(planted):
+    spans, vectors = planted
+    # Three labels on each of five islands.
+    mixed = [replace(span, label=f"{RIGHT[n]}{n // 40}{n % 3}") if n < 200 else span for n, span in enumerate(spans)]
+    figures = analyse(mixed[:200], vectors[:200], algorithms=["hdbscan"]).figures
+    assert (figures["withheld"]["advice"], figures["advice"]["shared"]) == (["shared"], [])
+    report = {"embeddings": [figures | {"name": "test"}], "spans": 200, "labels": range(15), "about": about([])}
+    assert opening(report).as_text().startswith("This clustering is too weak to say which labels to merge")
+
+
+@pytest.mark.parametrize(("outliers", "above_chance", "reason"), [(0.6, 0.8, "no cluster"), (0, 0.05, "chance")])
+def test_a_clustering_that_shows_nothing_supports_no_advice(outliers, above_chance, reason):
+    withheld = advice.unsupported({1: Counter("A" * 9), 2: Counter("B" * 9)}, outliers, above_chance)
+    assert withheld["advice"] == ["shared", "split", "suspects"] and reason in withheld["reason"]
 
 
 def test_entropy_and_outliers(analysis):
