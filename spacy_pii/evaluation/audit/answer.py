@@ -28,8 +28,10 @@ def opening(report: Figures) -> Opening:
         f"Not replaced: {left:,} of the {counted(pooled['spans'], 'span')} labelled as personal{labels}. "
         "A span is one value, such as a name. It counts as replaced if any part of it changed, so others may leak too."
     ]
-    steps = ["Read the list Spans that were not replaced: each is a leak, unless you meant to keep it."] if left else []
-    steps.append("To measure what leaks, word by word, run `spacy-pii evaluate` on the same data.")
+    steps = (
+        ["Read the spans that were not replaced, below: each is a leak, unless you meant to keep it."] if left else []
+    )
+    steps.append("To measure what leaks, word by word, run spacy-pii evaluate on the same data.")
     verdict = _verdict(pooled)
     if pooled["masked"]:
         lead = _LEADS.get(verdict, _UNSETTLED)
@@ -38,7 +40,7 @@ def opening(report: Figures) -> Opening:
             f"{percent(pooled['recall_before'])} of the replaced spans before and {percent(pooled['recall_after'])} "
             f"after. A change of under {MARGIN} percentage points counts as none."
         )
-        steps.append(_STEPS.get(verdict, "To settle it, audit more labelled documents, or add a judge."))
+        steps.append(_STEPS.get(verdict, "For a clear answer, audit more labelled documents, or add a judge."))
     else:
         lead = "Nothing was replaced, so there is no surrogate to judge"
     if pooled["masked"] and "ours" in report["detectors"]:

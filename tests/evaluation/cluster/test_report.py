@@ -67,11 +67,11 @@ def test_the_planted_blur_and_split_are_advised(analysis):
 
 def test_too_few_clusters_give_no_advice_to_merge(planted):
     spans, vectors = planted
-    # Three labels on each of five islands.
-    mixed = [replace(span, label=f"{RIGHT[n]}{n // 40}{n % 3}") if n < 200 else span for n, span in enumerate(spans)]
-    figures = analyse(mixed[:200], vectors[:200], algorithms=["hdbscan"]).figures
+    # Five labels on each of five islands.
+    mixed = [replace(span, label=f"L{n // 40}{n % 5}") for n, span in enumerate(spans[:200])]
+    figures = analyse(mixed, vectors[:200], algorithms=["hdbscan"]).figures
     assert (figures["withheld"]["advice"], figures["advice"]["shared"]) == (["shared"], [])
-    report = {"embeddings": [figures | {"name": "test"}], "spans": 200, "labels": range(15), "about": about([])}
+    report = {"embeddings": [figures | {"name": "test"}], "spans": 200, "labels": range(25), "about": about([])}
     assert opening(report).as_text().startswith("This clustering is too weak to say which labels to merge")
 
 
