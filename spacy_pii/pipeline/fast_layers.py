@@ -74,6 +74,6 @@ def use_fast_layers(network: Any, share: float) -> None:
     """Change a network's layers in place. They keep their weights and their names."""
     for module in network.modules():
         if type(module) is torch.nn.Linear:
-            module.__class__, module.share = SampledLinear, share  # type: ignore[assignment]
+            module.__class__, module.share = SampledLinear, share
         elif type(module) is torch.nn.Dropout:
             module.__class__ = StoredDropout

@@ -14,13 +14,6 @@ from spacy_pii.detect.ner.exported import BUNDLED, FILES, ExportedModel
 from spacy_pii.detect.ner.windows import WINDOW
 
 MODEL = ExportedModel()
-#: The cases that may fail, by id. Any other failure is a regression.
-KNOWN_FAILURES = {
-    # Chinese and Russian words are hidden, since no language's folder lists their scripts.
-    "value-touching-other-script-1": "rules",
-    "value-touching-other-script-2": "rules",
-    "non-latin-plain-words-hit-1": "model",
-}
 CASES = [json.loads(line) for line in (Path(__file__).parents[2] / "data/cases.jsonl").read_text("utf-8").splitlines()]
 
 
@@ -82,7 +75,7 @@ def test_the_reported_faults_with_the_default_detectors():
         assert not leaked & {"IBAN", "CARD", "SECRET"}, case["id"]
         if leaked or any(hidden.intersection(places(value)) for value in case["keep"]):
             failed[case["id"]] = case["needs"]
-    assert failed == KNOWN_FAILURES
+    assert failed == {}
 
 
 @pytest.mark.parametrize(
