@@ -147,7 +147,11 @@ class Run:
             )
             for name, files in parts.items()
         }
-        self._plan = decide(self._engine, records, self.job.fields, self._given, is_draft=is_draft)
+        letters = sum(bool(f.format and f.format.is_document() and f.format.name != "xlsx") for f in self.files)
+        is_one_case = 2 * letters >= len(self.files) > 0
+        self._plan = decide(
+            self._engine, records, self.job.fields, self._given, is_draft=is_draft, is_one_case=is_one_case
+        )
         for name, files in parts.items():
             for file in files:
                 file.table = self._plan.tables[name]

@@ -52,8 +52,12 @@ def decide(
     given: Context,
     *,
     is_draft: bool = False,
+    is_one_case: bool = False,
 ) -> Plan:
-    """Decide each table's columns from its first records. Only a draft may leave a column undecided."""
+    """Decide each table's columns from its first records. Only a draft may leave a column undecided.
+
+    The tables of one case get no subject, so that their dates move as those in its letters do.
+    """
     samples = {name: sample_columns(name, islice(each, SAMPLE_RECORDS + 1)) for name, each in records.items()}
     policy = engine.settings.policy
     if policy.tables:
@@ -63,7 +67,7 @@ def decide(
             s: c for table, each in samples.items() for n, s in each.items() if (c := tables[table].columns.get(n))
         }
         return Plan(tables, key_marks(decided))
-    decided = _decide(engine, samples, fields, given)
+    decided = _decide(engine, samples, fields, given, is_one_case)
     detector, tables = CellDetector(engine.detector, fields), {}
     for name, columns in samples.items():
         table = Table({column: decided[sample] for column, sample in columns.items()})
@@ -75,7 +79,9 @@ def decide(
     return plan
 
 
-def _decide(engine: Engine, samples: dict[str, dict[str, Sample]], fields: Fields, given: Context) -> Decisions:
+def _decide(
+    engine: Engine, samples: dict[str, dict[str, Sample]], fields: Fields, given: Context, is_one_case: bool
+) -> Decisions:
     decided: Decisions = {}
     for columns in samples.values():
         codes = [sample for sample in columns.values() if sample.heading.is_code]
@@ -89,7 +95,7 @@ def _decide(engine: Engine, samples: dict[str, dict[str, Sample]], fields: Field
         decided |= date_orders(
             decided, engine.detector.language("", given.lang) if given.lang else engine.settings.lang
         )
-    if not (given.subject or fields.subject or engine.settings.policy.keeps_one_offset):
+    if not (is_one_case or given.subject or fields.subject or engine.settings.policy.keeps_one_offset):
         decided |= keys.subjects()
     if not fields.subject:
         decided |= keys.padded(decided)

@@ -165,8 +165,10 @@ class Names:
             sign, last = value[position : position + 1], token is tokens[-1]
             if word.isdecimal():
                 pieces.append(("number", word, ""))
-            elif self._stays(word, normal, named=named, last=last, sign=sign) or (
-                not handle and self._stays_in_prose(token, last=last, dotted=sign == ".")
+            elif (
+                self._stays(word, normal, named=named, last=last, sign=sign)
+                or (not handle and self._stays_in_prose(token, last=last, dotted=sign == "."))
+                or (word in ("v", "vs") and named and not (handle or last or value.islower()))
             ):
                 pieces.append(("kept", word, ""))
             elif self._is_initials(word, normal):

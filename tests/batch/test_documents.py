@@ -145,3 +145,13 @@ def test_one_call_gives_one_person_one_surrogate(tmp_path):
     new = (tmp_path / "out" / "b.txt").read_text()
     assert new != NAME and all(new in path.read_text() for path in (tmp_path / "out").iterdir())
     assert [file["format"] for file in report["files"]] == ["html", "text", "eml"]
+
+
+def test_the_tables_of_a_case_share_the_date_offset_of_its_letters(tmp_path):
+    (case := tmp_path / "case").mkdir()
+    (case / "letter.html").write_text("<p>She was born on 1974-03-09.</p>")
+    (case / "list.csv").write_text("patient_id,dob\n48213,1974-03-09\n48214,1968-11-23\n")
+    Anonymizer(detectors=["rules"], key="0123456789abcdef" * 2).anonymize_file(case, tmp_path / "out")
+    born = (tmp_path / "out/list.csv").read_text().splitlines()[1].split(",")[1]
+    assert born != "1974-03-09"
+    assert born in (tmp_path / "out/letter.html").read_text()

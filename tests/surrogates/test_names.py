@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from spacy_pii import Anonymizer, Finding
 from spacy_pii.lang import parse_lang
 from spacy_pii.lang.names import lexicon
 from spacy_pii.surrogates import Standing
@@ -143,3 +144,10 @@ def test_titles_and_particles_stay_wherever_they_stand(one, form):
 @pytest.mark.parametrize("value", ["Mary Lord", "Lord, Mary", "Herr, Anna", "Minh Do", "Smith, Al", "Smith, Major"])
 def test_a_name_that_is_also_a_title_or_a_particle_goes(one, value):
     assert set(re.findall(r"\w+", value)).isdisjoint(re.findall(r"\w+", one("PERSON", value)))
+
+
+def test_the_title_of_a_case_keeps_its_v():
+    text = "Thackeray v. Okonkwo"
+    new = Anonymizer(detectors=[], key="0123456789abcdef" * 2).replace(text, [Finding(0, len(text), "PERSON")]).text
+    assert new.split()[1] == "v."
+    assert not {"Thackeray", "Okonkwo"} & set(new.split())
