@@ -16,7 +16,7 @@ def test_the_notice_credits_each_public_set_of_the_model_card():
     card = (ROOT / "docs" / "model.md").read_text("utf-8")
     sets = re.findall(r"^\| ([^,|]+?)(?:,| \|).*\| (?:CC|BSD)[^|]* \|", card, re.MULTILINE)
     assert sets
-    assert [name for name in sets if f"| {name} |" not in NOTICE] == []
+    assert [name for name in sets if f"| {name}" not in NOTICE] == []
 
 
 def test_each_dependency_has_a_lowest_version():

@@ -28,7 +28,7 @@ def test_duplicates_and_junk_are_dropped_and_counted(tmp_path):
         "c.txt": FOOTER.upper().replace(" ", "  ") + "\n\nPage 2",
         "d.pdf": b"%PDF-1.7",
     }
-    with pytest.warns(UserWarning, match=r"d\.pdf is a PDF"):
+    with pytest.warns(UserWarning, match=r"d\.pdf is damaged"):
         passages, counts = collected(tmp_path, files)
     assert passages == [("a.txt", "en", FOOTER), ("b.txt", "de", LETTER)]
     reasons = (

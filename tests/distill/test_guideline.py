@@ -20,7 +20,9 @@ def read(tmp_path, content):
 
 def test_the_default_has_every_label_and_examples_that_align(guideline):
     assert guideline.labels == tuple(CLASSES)
-    assert len({guideline.prompt(lang).fingerprint for lang in REGIONS}) == len(REGIONS)
+    assert (
+        len({guideline.prompt(lang).fingerprint for lang in REGIONS}) == len({e.lang for e in guideline.examples}) > 5
+    )
     for example in guideline.examples:
         assert align(example.text, [(example.text[s.start : s.end], s.label) for s in example.spans]) == example.spans
 
@@ -50,7 +52,7 @@ def test_how_it_was_saved_changes_no_prompt(tmp_path, saved):
         (OWN + "- SHIFT: a shift.", ":7: a label's line must stand above"),
         (OWN.replace("|BADGE", "|BAGDE"), ":5: the example marks BAGDE"),
         (OWN.replace("|BADGE]]", "|badge]]"), ":5: .* not written as"),
-        (OWN.replace("=== de", "=== it"), ":5: Unknown language"),
+        (OWN.replace("=== de", "=== th"), ":5: Unknown language"),
     ],
 )
 def test_a_slip_is_named(tmp_path, content, message):

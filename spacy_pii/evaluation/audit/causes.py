@@ -17,6 +17,8 @@ _MASK = re.compile(r"[xX]{3}|[*#█•]{2}|^[<\[{]+[A-Za-z][\w :-]*[>\]}]+$")
 _NAMES = ("PERSON", "ORG", "LOCATION")
 _CUE_REACH = 60  # characters
 _NEAR_COPY = 0.8
+#: The rules also find a card or an IBAN that fails its checksum, with a score below these.
+_VALID = {"CARD": 0.95, "IBAN": 1.0}
 
 
 def cause(case: Case, index: int) -> str:
@@ -54,8 +56,7 @@ def _has_form(document: Labelled, index: int) -> bool:
     start = max(span.start - _CUE_REACH, 0)
     hits = rules.find(document.text[start : span.end + _CUE_REACH], parse_lang(document.lang))
     at_span = (h for h in hits if h.start_char < span.end - start and h.end_char > span.start - start)
-    # The rules also find a card or an IBAN that fails its checksum, with a lower score.
-    return any(h.label == span.label and (h.score > 0.95 or h.label not in ("CARD", "IBAN")) for h in at_span)
+    return any(h.label == span.label and h.score >= _VALID.get(h.label, 0) for h in at_span)
 
 
 @cache
