@@ -112,8 +112,10 @@ class Eml(Format[Unit]):
         return part
 
     def _read_content(self, source: Any, part: _Part, place: str) -> None:
-        data = source.get_payload(decode=True) or b""
         part.transfer_encoding = str(source.get("content-transfer-encoding", "7bit")).strip().lower()
+        del source["content-transfer-encoding"]  # with a space after its name, the parser would not decode
+        source["content-transfer-encoding"] = part.transfer_encoding
+        data = source.get_payload(decode=True) or b""
         is_broken = any(
             "Base64" in type(defect).__name__ and "Padding" not in repr(defect) for defect in source.defects
         )

@@ -155,3 +155,15 @@ def test_the_tables_of_a_case_share_the_date_offset_of_its_letters(tmp_path):
     born = (tmp_path / "out/list.csv").read_text().splitlines()[1].split(",")[1]
     assert born != "1974-03-09"
     assert born in (tmp_path / "out/letter.html").read_text()
+
+
+def test_a_space_after_the_transfer_encoding_changes_nothing(tmp_path):
+    body = base64.b64encode(f"Write to {MAIL}".encode()).decode()
+    anonymizer, texts = Anonymizer(detectors=["rules"], key="0123456789abcdef" * 2, mode="tag"), []
+    for number, space in enumerate(["", "  "]):
+        (source := tmp_path / f"{number}.eml").write_text(
+            f"Subject: Hi\nContent-Transfer-Encoding: base64{space}\n\n{body}\n"
+        )
+        anonymizer.anonymize_file(source, target := tmp_path / f"new{number}.eml")
+        texts.append(message_from_bytes(target.read_bytes(), policy=policy.default).get_content().strip())
+    assert texts == ["Write to <EMAIL_1>"] * 2
