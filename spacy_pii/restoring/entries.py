@@ -178,6 +178,19 @@ def _parts(result: Result, written: Iterable[str]) -> Iterator[Entry]:
         if label == "PERSON" and after_s is not None and not lexicon(lang).has(f"{its[-1]}s"):
             ending = "s" if original[-1] not in "sxzß" else after_s
             yield Entry(f"{made.surrogate}s", original + ending, label, f"{made.slot}s", False)
+    yield from _unspaced_names(result)
+
+
+def _unspaced_names(result: Result) -> Iterator[Entry]:
+    """Full names without the title or the particle that was found with them. A one-character surname needs this."""
+    made = (each for each in result._trail.assignments if each.slot.startswith("name:"))
+    originals = {each.surrogate: each.original for each in made if SYLLABLE.match(each.surrogate)}
+    for finding in result.findings if originals else ():
+        new = finding.replacement or ""
+        for given in (new[1:size] for size in range(2, min(len(new), 5))):
+            old = originals.get(new[0], "") + originals.get(given, "")
+            if new[0] in originals and given in originals and result._value(finding).startswith(old):
+                yield Entry(new[0] + given, old, "PERSON", identity("PERSON", old), False)
 
 
 class Listed:

@@ -141,3 +141,10 @@ def test_a_korean_particle_stays_after_the_surrogate(label, name, particle):
     )
     assert bare != name
     assert inflected == bare + particle
+
+
+@pytest.mark.parametrize(("lang", "name", "ending"), [("ko", "김민수", "입니다"), ("zh", "王小明", "先生")])
+def test_a_full_name_is_restored_without_the_ending_that_it_was_found_with(replace, lang, name, ending):
+    result = replace(f"[PERSON {name}{ending}]", lang=lang)
+    assert result.text.endswith(ending)
+    assert restore(f"{result.text.removesuffix(ending)} OK", result) == f"{name} OK"
