@@ -13,7 +13,7 @@ from spacy_pii.distill.split import lot
 from spacy_pii.distill.store import Passage
 from spacy_pii.findings import Finding
 from spacy_pii.gold.labelled import IGNORE, Labelled, Mark
-from spacy_pii.labels import CLASSES, ON_REQUEST
+from spacy_pii.labels import DEFAULT_LABELS
 from spacy_pii.lang import parse_lang
 from spacy_pii.metrics.words import WORD
 from spacy_pii.settings import Settings
@@ -22,7 +22,6 @@ from spacy_pii.text.folding import fold
 #: A model flags what it gives this probability, so that a name which it only suspects is never taught as no name.
 SUSPECTED = 0.2
 SURE = 0.9
-_SCOPE = tuple(label for label in CLASSES if label not in ON_REQUEST)
 # Clean text still mentions firms, countries and months now and then.
 _POSSIBLE_IN_CLEAN_TEXT = ("ORG", "LOCATION", "DATE", "URL", "MONEY")
 
@@ -73,7 +72,9 @@ def agree(
         if is_drawn or false:
             counts["passages with a false hit" if false else "other passages"] += 1
             counts.update({"": "false hits", IGNORE: "ignored"}.get(mark.label, "agreed spans") for mark in marks)
-            yield Labelled(passage.document, text, tuple(mark for mark in marks if mark.label), passage.lang, _SCOPE)
+            yield Labelled(
+                passage.document, text, tuple(mark for mark in marks if mark.label), passage.lang, DEFAULT_LABELS
+            )
 
 
 def judge(
@@ -101,7 +102,7 @@ def judge(
 def _suspects(model: Model, passage: Passage) -> list[Finding]:
     """The model's own predictions: a false hit that a filter would drop is still worth learning from."""
     plain = fold(passage.text)
-    return [f for f in plain.to_original(tag(model, plain.text).predictions(SUSPECTED), 0) if f.label in _SCOPE]
+    return [f for f in plain.to_original(tag(model, plain.text).predictions(SUSPECTED), 0) if f.label in DEFAULT_LABELS]
 
 
 def _overlap(mark: Mark, finding: Finding) -> bool:

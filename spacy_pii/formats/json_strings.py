@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 
 from spacy_pii.cells import Edit, apply_edits
+from spacy_pii.text.typed import JSON_NUMBER
 
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 _CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.DOTALL)
 _LINE_BREAKERS = {0x85: r"\u0085", 0x2028: r"\u2028", 0x2029: r"\u2029"}
 
@@ -24,7 +24,7 @@ def write_value(raw: str, edits: Sequence[Edit], *, ascii_only: bool) -> str:
     """
     if not raw.startswith('"'):
         new = apply_edits(raw, edits)
-        return new if _NUMBER.fullmatch(new) else json.dumps(new, ensure_ascii=ascii_only)
+        return new if JSON_NUMBER.fullmatch(new) else json.dumps(new, ensure_ascii=ascii_only)
     at = places(raw)
     escaped = (json.dumps(edit.new, ensure_ascii=ascii_only)[1:-1].translate(_LINE_BREAKERS) for edit in edits)
     return apply_edits(raw, (Edit(at[e.start], at[e.end], new) for e, new in zip(edits, escaped, strict=True)))

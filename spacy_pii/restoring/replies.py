@@ -9,6 +9,7 @@ from typing import Any
 from spacy_pii.restoring.lookup import Lookup
 from spacy_pii.restoring.matching import scan
 from spacy_pii.text.folding import fold
+from spacy_pii.text.typed import JSON_NUMBER
 from spacy_pii.text.words import SYLLABLES, normalise, split
 
 _CONTEXT = 40
@@ -24,7 +25,6 @@ _IN_STRING = re.compile(
 )
 _LONGEST_ESCAPE = 12
 _BARE = re.compile(r'[^][{}\s:,"]+')
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 
 
 def key_context(key: str) -> str:
@@ -141,7 +141,7 @@ class _Json:
             if bare.end() == len(text) and not final:
                 return "", at
             old = _Prose(self._replies, key_context(self._key)).feed(bare[0], final=True)
-            is_no_number = _NUMBER.fullmatch(bare[0]) and not _NUMBER.fullmatch(old)
+            is_no_number = JSON_NUMBER.fullmatch(bare[0]) and not JSON_NUMBER.fullmatch(old)
             return f'"{_encoded(old)}"' if is_no_number else old, bare.end()
         char = text[at]
         if char == '"':

@@ -8,6 +8,8 @@ from uuid import UUID
 
 from spacy_pii.errors import InputError
 
+JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
+
 
 def as_text(value: Any) -> str | None:
     """Return the text to examine, or None for a value that says nothing about a person, such as a null or a flag.
