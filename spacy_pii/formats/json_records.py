@@ -108,6 +108,7 @@ def read_json(
     """A JSON file as one record, or, if it has one list of objects, a record for each.
 
     A field outside that list which `is_context` for the others, such as a patient's id, keeps the file in one piece.
+    So do rows beside it that are lists, since it may name their columns.
     """
     pieces, size = [], 0
     for chunk in chunks:
@@ -118,15 +119,18 @@ def read_json(
     del pieces
     try:
         _check(text)
-        arrays, is_whole = set(), False
+        arrays, around_rows, is_whole = set(), set(), False
         for found in _scan(text, is_dropped):
             if isinstance(found, _Item):
                 arrays.add(found.array)
             elif isinstance(found, Cell) and all(isinstance(key, str) for key in found.path):
                 is_whole |= is_context(found.path)
+            elif isinstance(found, Cell) and [type(key) for key in found.path[-3:]] == [str, int, int]:
+                around_rows.add(found.path[:-3])
     except _Broken as broken:
         fault, at = broken.args
         raise InputError(f"{name}:{len(_LINE_END.findall(text, 0, at)) + 1}: {fault}.") from None
+    is_whole |= any(array[:-1] in around_rows for array in arrays)
     at_items = len(arrays) == 1 and not is_whole
     fhir = _as_fhir(text, 1, is_dropped, options or Options(), at_items=at_items)
     yield from fhir or _split(text, _scan(text, is_dropped), at_items=at_items)

@@ -236,6 +236,14 @@ def test_a_list_of_column_names_gives_the_rows_their_keys(anonymizer, table):
         assert json.dumps(NAMES) in text
 
 
+def test_objects_may_name_the_columns_of_rows(anonymizer):
+    table = {"columns": [{"name": name, "type": "text"} for name in NAMES], "rows": [ROW]}
+    [sent] = texts_of(anonymizer.anonymize_chat(chat(json.dumps(table))))
+    for new in (json.loads(sent), anonymizer.anonymize_data(table).data):
+        assert [value for value in ROW if value in new["rows"][0]] == ["2024-03-05"]
+        assert new["columns"] == table["columns"]
+
+
 def test_the_keys_in_a_list_of_pairs_are_no_column(anonymizer):
     assert anonymizer.anonymize_data([["password", ""], ["email", ""]]).data == [["password", ""], ["email", ""]]
 

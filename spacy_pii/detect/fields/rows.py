@@ -17,8 +17,9 @@ def under_column_names(cells: Sequence[Cell]) -> dict[Cell, Cell]:
     """
     lists: dict[FieldPath, _Row] = {}
     for cell in cells:
-        if cell.kind == "value" and cell.path and isinstance(at := cell.path[-1], int):
-            lists.setdefault(cell.path[:-1], {})[at] = cell
+        place = cell.path[:-1] if cell.path[-1:] == ("name",) else cell.path  # as in "columns": [{"name": "dob"}]
+        if cell.kind == "value" and place and isinstance(at := place[-1], int):
+            lists.setdefault(place[:-1], {})[at] = cell
     tables: dict[FieldPath, list[_Row]] = {}
     beside: dict[FieldPath, list[_Row]] = {}
     for path, row in lists.items():
@@ -27,8 +28,13 @@ def under_column_names(cells: Sequence[Cell]) -> dict[Cell, Cell]:
     keyed = {}
     for path, rows in tables.items():
         names = max(listed[path[:-1]], rows[0], key=_familiarity)
+        for name in names.values() if _familiarity(names) else ():
+            if name.path[-1] == "name":  # a column's, and no person's
+                keyed[name] = name._replace(path=(*name.path[:-1], name.text), kind="name")
         for row in rows if _familiarity(names) else ():
             for at in row.keys() & names.keys() if row is not names else ():
+                if row[at].path[-1] != at:
+                    continue
                 cell, its = row[at], (*row[at].path[:-1], names[at].text)
                 says_less = headers.meaning(keys_of(path)) and not headers.meaning(keys_of(its))
                 # A list of pairs, [["password", ...], ["email", ...]], has names all down its first column.
