@@ -11,13 +11,13 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from spacy_pii.labels import IGNORE
+from spacy_pii.text.words import MARKS
 
 #: Start, end and label.
 Stretch = tuple[int, int, str]
 
 _UNSPACED = "\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff"  # kana and Han
-_VOWEL_SIGNS = "\u064b-\u065f\u0900-\u0903\u093a-\u094f\u0951-\u0957\u0962\u0963"  # Arabic and Devanagari
-WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+|[{_VOWEL_SIGNS}])+")
+WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+|[{MARKS}])+")
 # The public sets disagree on whether these words belong to a name or an age. MS and PR in capitals are states.
 _HONORIFICS = frozenset("mr mrs ms miss dr dra prof sr sra herr herrn frau mme mlle pr".split())  # noqa: SIM905
 _AGE_UNIT = re.compile(r"(?:year|month|año|día|semana|an)s?|old|mes|meses|de|edad|vida|mois|j[aä]hr\w*", re.IGNORECASE)

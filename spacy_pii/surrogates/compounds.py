@@ -1,6 +1,6 @@
 """Words such as "Augenklinik" and "basisschool", whose end says what an organisation is."""
 
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from spacy_pii.lang.tables import words
@@ -44,13 +44,11 @@ def compound(word: str, code: str) -> Compound | None:
     return Compound(front, head, not _is_generic(normalise(front)), is_institution)
 
 
-@lru_cache(maxsize=1024)
 def _is_generic(front: str) -> bool:
     """Whether it is made of listed words alone, each perhaps with a linking sound."""
     listed = words("compound_fronts", "institution_endings", "firm_endings")
-    return not front or any(
-        front.startswith(link, end) and _is_generic(front[end + len(link) :])
-        for end in range(len(front), 1, -1)
-        if front[:end] in listed
-        for link in _LINKS
-    )
+    starts = {0}  # where a word may start, after listed ones
+    for end in range(2, len(front) + 1):
+        if any(front[start:end] in listed for start in starts if start < end - 1):
+            starts.update(end + len(link) for link in _LINKS if front.startswith(link, end))
+    return len(front) in starts

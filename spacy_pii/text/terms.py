@@ -18,7 +18,6 @@ _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "�
 _HAS_TWO_SPELLINGS = re.compile("[äöüøåÄÖÜØÅ]")
 
 
-@lru_cache(maxsize=20_000)
 def _plain(word: str, spelled_out: bool) -> str:
     return normalise(word.casefold().translate(_SPELLED_OUT) if spelled_out else word) or word
 
@@ -61,8 +60,10 @@ class Terms:
 
     def find(self, plain: Folded) -> Iterator[tuple[int, int, str]]:
         """Each occurrence as whole words: its offsets in the original text, and its label."""
+        if not self._values:
+            return
         text = plain.text
-        tokens = list(TOKEN.finditer(text)) if self else []
+        tokens = list(TOKEN.finditer(text))
         spellings = (False, True) if self._forms and _HAS_TWO_SPELLINGS.search(text) else (False,)
         for first, opening in enumerate(tokens):
             ends: dict[int, str] = {}

@@ -2,23 +2,24 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 #: Han, kana and Hangul. No space shows where a name ends in them, so each character is matched by itself.
 SYLLABLES = "\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
 #: Devanagari's vowels are marks, which Python does not count as letters.
 VOWEL_SIGNS = "\u0900-\u0903\u093a-\u093c\u093e-\u094f\u0951-\u0957\u0962\u0963"
+#: The same with Arabic's, which may be left out without changing a word.
+MARKS = "\u064b-\u065f" + VOWEL_SIGNS
 #: A word, with any apostrophes inside it.
 WORD = rf"[^\W\d_]+(?:['´][^\W\d_]+|[{VOWEL_SIGNS}]+[^\W\d_]*)*"
 #: The unit in which listed values and surrogates are looked for: a run of letters or of digits, or one syllable.
 TOKEN = re.compile(rf"[^\W\d_{SYLLABLES}]+(?:[{VOWEL_SIGNS}]+[^\W\d_{SYLLABLES}]*)*|\d+|[{SYLLABLES}]")
 SYLLABLE = re.compile(f"[{SYLLABLES}]")
-_NOT_ALNUM = re.compile(rf"(?:[^\w{VOWEL_SIGNS}]|_)+")
-_MAX_CACHED = 40  # characters, so that the cache stays small
+_NOT_ALNUM = re.compile(rf"[\W_](?<![{VOWEL_SIGNS}])")
 _PLAIN = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"})
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+_KEY_CHARACTERS = bytes(ord("x" if chr(byte).isalnum() or chr(byte) in "+/_<-" else " ") for byte in range(256))
 _REACH = 72
-_CAMEL = re.compile(r"(?<=[a-zº])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CAMEL = re.compile(r"[A-Z](?:(?<=[a-zº].)|(?<=[A-Z].)(?=[a-z]{2}))")  # a capital that starts a word inside another
 _WORD = re.compile(rf"[^\W_{SYLLABLES}]+(?:[{VOWEL_SIGNS}]+[^\W_{SYLLABLES}]*)*|[#{SYLLABLES}]")
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 # Read backwards: the link to the value, which may hold a line break or end a key such as "phone2", then the words.
@@ -45,13 +46,18 @@ def normalise(value: str, *, umlauts: bool = False) -> str:
     """
     if value.isascii() and value.isalnum():
         return value.lower()
-    return (_normalise if len(value) < _MAX_CACHED else _normalise.__wrapped__)(value, umlauts)
-
-
-@lru_cache(maxsize=4096)
-def _normalise(value: str, umlauts: bool) -> str:
     value = value.casefold().translate(_UMLAUTS) if umlauts else value
-    return _NOT_ALNUM.sub("", unicodedata.normalize("NFKD", value).casefold().translate(_PLAIN))
+    letters = _NOT_ALNUM.sub("", unicodedata.normalize("NFKD", value).casefold())
+    return letters if letters.isascii() else letters.translate(_PLAIN)
+
+
+def has_ascii_run(text: str, length: int) -> bool:
+    """Return whether so many characters of a key or of Base64 stand in a row. A pattern takes ten times as long.
+
+    >>> has_ascii_run("key sk-4f_9", 7), has_ascii_run("Größenwahn", 7)
+    (True, False)
+    """
+    return b"x" * length in text.encode("ascii", "replace").translate(_KEY_CHARACTERS)
 
 
 def in_case_of(original: str, new: str) -> str:
@@ -79,7 +85,7 @@ def split(phrase: str) -> list[str]:
     (['电', '话'], 'नंबर')
     """
     if not phrase.islower():
-        phrase = _CAMEL.sub(" ", phrase)
+        phrase = _CAMEL.sub(lambda capital: " " + capital[0], phrase)
     if not phrase.isascii():
         phrase = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", phrase)))
     return _WORD.findall(phrase.casefold())

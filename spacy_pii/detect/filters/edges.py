@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 
 from spacy_pii.detect.filters.evidence import Evidence
-from spacy_pii.detect.ner.iob import SIGNS
 from spacy_pii.findings import Finding
 from spacy_pii.lang.vocabulary import patterns
 from spacy_pii.text.titles import after_titles
+from spacy_pii.text.words import MARKS
 
 _WORD = re.compile(r"[^\W_]+")
 _LINE = re.compile(r"[^\r\n\t]+")
 # A sign that belongs to a value stays in its finding; any other punctuation at the edges is the text's.
-_BODY = re.compile(rf"[+$€£¥(]{{0,2}}[^\W_](?:.*[^\W_])?[{SIGNS}]*(?: ?[€$£]|\))?")
+_BODY = re.compile(rf"[+$€£¥(]{{0,2}}[^\W_](?:.*[^\W_])?[{MARKS}]*(?: ?[€$£]|\))?")
 # The model is unsure whether a name runs on after these, and the sentence needs them.
 _DANGLING = patterns(r"(?:,? |(?<![\w-]))(?:<<names.conjunctions>>|<<names.links>>)\Z")
 _LEADING = patterns(r"<<names.conjunctions>> (?=[^\W_])")

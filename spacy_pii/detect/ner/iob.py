@@ -6,20 +6,20 @@ Tag 0 is outside; label `i` has the tags `2i + 1` (begin) and `2i + 2` (inside).
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spacy_pii.findings import Finding
 from spacy_pii.labels import ON_REQUEST
+from spacy_pii.text.words import MARKS
 
 #: The tag of a piece that counts neither way.
 IGNORED = -1
 
-#: The vowel signs of Arabic and Devanagari, which Python does not count as letters.
-SIGNS = "\u064b-\u065f\u0900-\u0903\u093a-\u094f\u0951-\u0957\u0962\u0963"
 # Two characters of one word. Chinese and Japanese have no spaces, so there only a run of katakana counts as a word.
-_INSIDE_WORD = re.compile(rf"(?:[^\W_\u3005\u3040-\u30ff\u3400-\u9fff]|[{SIGNS}]){{2}}|[\u30a1-\u30fa\u30fc]{{2}}")
+_INSIDE_WORD = re.compile(rf"(?:[^\W_\u3005\u3040-\u30ff\u3400-\u9fff]|[{MARKS}]){{2}}|[\u30a1-\u30fa\u30fc]{{2}}")
 
 
 def encode(
@@ -55,18 +55,25 @@ def decode(
     hides nothing. The labels that are off by default are summed apart from the others. A finding's score is
     the mean of that sum over its pieces.
     """
-    by_label = probabilities[:, 1::2] + probabilities[:, 2::2]
-    begins = probabilities[:, 1::2].sum(axis=1) > probabilities[:, 2::2].sum(axis=1)
-    on_request = np.array([label in ON_REQUEST for label in labels])
+    begin, inside = probabilities[:, 1::2], probabilities[:, 2::2]
     findings = []
-    for group in (by_label * ~on_request, by_label * on_request):
+    for group in (begin + inside) * _groups(tuple(labels)):
         total = group.sum(axis=1)
-        flagged = list(_flagged(text, offsets, total, threshold))
-        for start, end, run in _runs(text, offsets, flagged, begins.tolist(), group.argmax(axis=1).tolist(), labels):
-            label = labels[int(group[run].sum(axis=0).argmax())]
-            score = min(1.0, round(float(total[run].mean()), 4))
+        if not (flagged := list(_flagged(text, offsets, total, threshold))):
+            continue
+        begins, best = (begin.sum(axis=1) > inside.sum(axis=1)).tolist(), group.argmax(axis=1).tolist()
+        for start, end, run in _runs(text, offsets, flagged, begins, best, labels):
+            label = labels[group.take(run, axis=0).sum(axis=0).argmax()]
+            score = min(1.0, round(float(total.take(run).sum() / len(run)), 4))
             findings.append(Finding(start, end, label, None, score, "model"))
     return findings
+
+
+@lru_cache(maxsize=8)
+def _groups(labels: tuple[str, ...]) -> NDArray[np.float32]:
+    """Factors that keep the labels that are on by default, and factors that keep the others."""
+    on_request = np.array([[label in ON_REQUEST for label in labels]], dtype=np.float32)
+    return np.stack([1 - on_request, on_request])
 
 
 def _flagged(
@@ -83,8 +90,8 @@ def _flagged(
             return False
         return not (pair[0].islower() and pair[1].isupper())
 
-    last, reached = 0, False
-    for i in np.flatnonzero(total >= threshold).tolist():
+    last, reached, least = 0, False, np.float32(threshold)
+    for i in (total >= threshold).nonzero()[0].tolist():
         if i >= last:
             first, last = i, i + 1
             while continues(first):
@@ -92,7 +99,7 @@ def _flagged(
             while continues(last):
                 last += 1
             word = total[first:last].tolist()
-            reached = (max(word) + sum(word) / len(word)) / 2 >= np.float32(threshold)
+            reached = (max(word) + sum(word) / len(word)) / 2 >= least
         if reached:
             yield i
 
