@@ -37,6 +37,8 @@ class Finding:
 
     def at(self, start: int, end: int) -> "Finding":
         """The same finding, not yet replaced, at other offsets."""
+        if start == self.start_char and end == self.end_char and self.replacement is None:
+            return self
         return Finding(start, end, self.label, self.kind, self.score, self.source)
 
     def moved(self, by: int) -> "Finding":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 
 from spacy_pii.detect.pasted_tables import birth_date_cells
 from spacy_pii.detect.rules.cues import cue_before
@@ -21,12 +22,23 @@ class BirthDates:
 
     def __init__(self, text: str, findings: Iterable[Finding], lang: Lang) -> None:
         self._text, self._lang = text, lang
-        dates = [finding for finding in findings if finding.label == "DATE"]
-        in_column = paint(len(text), birth_date_cells(text) if dates else ())
-        self._values = {self._value(f) for f in dates if in_column[f.start_char] or self._is_cued(f)}
+        self._mentions: dict[str, list[Finding]] = {}
+        self._answers: dict[str, bool] = {}
+        for finding in findings:
+            if finding.label == "DATE":
+                self._mentions.setdefault(self._value(finding), []).append(finding)
 
     def __contains__(self, finding: Finding) -> bool:
-        return finding.label == "DATE" and self._value(finding) in self._values
+        if finding.label != "DATE":
+            return False
+        if (value := self._value(finding)) not in self._answers:
+            mentions = self._mentions.get(value, ())
+            self._answers[value] = any(self._is_cued(f) or self._in_column[f.start_char] for f in mentions)
+        return self._answers[value]
+
+    @cached_property
+    def _in_column(self) -> bytearray:
+        return paint(len(self._text), birth_date_cells(self._text))
 
     def _value(self, finding: Finding) -> str:
         return normalise(plain(self._text[finding.start_char : finding.end_char]))

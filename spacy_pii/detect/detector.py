@@ -56,11 +56,13 @@ class Detector:
 
     def check(self, elsewhere: Collection[str] = ()) -> None:
         """Refuse to pass text on unexamined. `elsewhere` lists the labels that other detectors have looked for."""
-        possible = self.possible_labels.union(elsewhere)
         if not self.settings.detectors and not elsewhere:
             raise SettingError("`detectors` is empty and no other detector has run, so nothing would be examined.")
-        check_labels(sorted(self._chosen or ()), possible.union(CLASSES), "labels")
-        if missing := (self._chosen or frozenset()) - possible:
+        if not self._chosen:
+            return
+        possible = self.possible_labels.union(elsewhere)
+        check_labels(sorted(self._chosen), possible.union(CLASSES), "labels")
+        if missing := self._chosen - possible:
             raise SettingError(
                 f"No detector in use finds {', '.join(sorted(missing))}. They find: {', '.join(sorted(possible))}."
             )
@@ -68,7 +70,8 @@ class Detector:
     def known(self, known: Values | None, elsewhere: Collection[str] = ()) -> dict[str, list[str]]:
         """Validate a document's known values."""
         values = by_label(known, "known")
-        check_labels(values, self.possible_labels.union(CLASSES, elsewhere), "known")
+        if values:
+            check_labels(values, self.possible_labels.union(CLASSES, elsewhere), "known")
         return values
 
     def language(self, text: str, given: str | None = None) -> Lang:

@@ -74,7 +74,7 @@ def birth_date_cells(text: str) -> Iterator[_Span]:
 
 def names_after_keys(text: str) -> Iterator[Finding]:
     """Yield the values of keys such as `first_name` in a query string, a log line, JSON or a repr."""
-    for pair in _PAIR.finditer(text):
+    for pair in _PAIR.finditer(text) if "=" in text or '":' in text or "':" in text else ():
         meaning, group = headers.meaning((pair["key"],)), pair.lastindex or 0
         if not (meaning and meaning.sure and meaning.label == "PERSON"):
             continue
@@ -86,6 +86,8 @@ def names_after_keys(text: str) -> Iterator[Finding]:
 
 
 def _tables(text: str) -> list[tuple[str, list[str], list[list[_Span]]]]:
+    if "\n" not in text and "\r" not in text:  # a header alone is no table
+        return [*_in_html(text), *_dumped(text)]
     return [*_delimited(text), *_aligned(text), *_in_html(text), *_dumped(text)]
 
 
@@ -130,6 +132,8 @@ def _in_html(text: str) -> Iterator[tuple[str, list[str], list[list[_Span]]]]:
 
 
 def _dumped(text: str) -> Iterator[tuple[str, list[str], list[list[_Span]]]]:
+    if not _STATEMENT.search(text):
+        return
     position = 0
     created = {_bare(table): _columns(body) for table, body in _CREATE.findall(text)}
     while statement := _STATEMENT.search(text, position):

@@ -9,6 +9,7 @@ import regex
 from spacy_pii.findings import Finding
 from spacy_pii.lang.folders import CODES
 from spacy_pii.lang.vocabulary import Vocabulary
+from spacy_pii.text.words import has_ascii_run
 
 _BEYOND_LATIN = re.compile(r"[\u0370-\u1dff\u2c00-\ud7ff\uf900-\U0001efff\U00020000-\U000323af]")
 _BASE64 = re.compile(r"(?<![A-Za-z0-9+/])(?>(?:[A-Za-z0-9+/]{60,}+\s{0,40}+)+)")
@@ -32,7 +33,7 @@ def unreadable_words(text: str) -> list[Finding]:
 
 def warn_of_binary_data(text: str, hits: list[Finding]) -> None:
     """Warn of long Base64 that decoding has left, unless a rule hides it, as it does a private key."""
-    for block in _BASE64.finditer(text):
+    for block in _BASE64.finditer(text) if has_ascii_run(text, 60) else ():
         is_long = len(block[0]) >= 1000 and len(set(block[0])) > 40
         if is_long and not any(hit.start_char <= block.start() and block.end() - 80 <= hit.end_char for hit in hits):
             warnings.warn("Some Base64 holds no text, but perhaps a picture or a PDF. It was not read.", stacklevel=1)

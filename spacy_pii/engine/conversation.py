@@ -59,7 +59,8 @@ class Conversation:
         #: What was seen, normalised. No new surrogate may be any of it.
         self.seen: set[str] = set()
         self._names: dict[str, str] = {}
-        self.add(turn_of(earlier))
+        if earlier:
+            self.add(turn_of(earlier))
         self._listed = Listed(earlier, kept=False) if self.replaced else None
 
     def add(self, turn: Turn) -> None:

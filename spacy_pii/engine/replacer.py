@@ -61,9 +61,8 @@ class Replacer:
             text, findings = decoded.text, merge(map(decoded.to_decoded, findings))
         repeated, echoes = past.find_earlier_surrogates(text, findings, known)
         dates = (plain(text[f.start_char : f.end_char]) for f in findings if f.label == "DATE")
-        context = replace(
-            self._context(languages, subject, tenant, known), date_order=order or date_order(dates, languages.read)
-        )
+        shift, read_as = self._settings.shift_range, order or date_order(dates, languages.read)
+        context = Context(self._key, languages, tenant, subject, known, self._providers, shift, read_as)
         if self._chooser.uses_tags:
             past.tags.reserve(text)
         replacements: list[str] = []
@@ -147,11 +146,6 @@ class Replacer:
         if mode == "hash":
             return modes.keyed_hash(self._key.for_tenant(context.tenant), finding.label, value)
         return modes.mask(value)
-
-    def _context(
-        self, languages: Languages, subject: str | None, tenant: str | None, known: Mapping[str, Sequence[str]]
-    ) -> Context:
-        return Context(self._key, languages, tenant, subject, known, self._providers, self._settings.shift_range)
 
 
 class AssignedSurrogates:

@@ -39,7 +39,8 @@ class Vocabulary(NamedTuple):
 
     def groups(self, key: str) -> dict[str, list[str]]:
         """Return the words under each key of a table."""
-        return {name: self.words(f"{key}.{name}") for table in self.entries(key) for name in table}
+        names = dict.fromkeys(name for table in self.entries(key) for name in table)
+        return {name: self.words(f"{key}.{name}") for name in names}
 
     def pattern(self, template: str) -> re.Pattern[str]:
         """Compile a regular expression in which ``<<key>>`` stands for the alternatives under a key.

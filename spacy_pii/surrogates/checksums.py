@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cache, cached_property
 
 from spacy_pii.surrogates.shapes import DIGITS, LETTERS, NONZERO
 
@@ -44,11 +44,12 @@ class Format:
         return slices
 
     @cached_property
-    def _pattern(self) -> re.Pattern[str]:
-        fields = (FIELDS.get(field, DIGITS + LETTERS) for field in self.template)
-        return re.compile(
-            f"(?={self.prefix})" + "".join(f"[{f}]" if isinstance(f, str) else f"(?:{'|'.join(f)})" for f in fields)
-        )
+    def _prefix(self) -> re.Pattern[str]:
+        return re.compile(self.prefix)
+
+    @cached_property
+    def _fields(self) -> list[tuple[slice, frozenset[str]]]:
+        return [(where, _allowed(field)) for where, field in zip(self.slices, self.template, strict=True)]
 
     @cached_property
     def _checked(self) -> slice:
@@ -61,7 +62,15 @@ class Format:
 
     def accepts(self, value: str) -> bool:
         """Whether the value is a valid number of this kind."""
-        return bool(self._pattern.fullmatch(value)) and self.check(value) == value[self._checked]
+        if len(value) != self.slices[-1].stop or not self._prefix.match(value):
+            return False
+        fits = all(value[where] in allowed for where, allowed in self._fields)
+        return fits and self.check(value) == value[self._checked]
+
+
+@cache
+def _allowed(field: str) -> frozenset[str]:
+    return frozenset(FIELDS.get(field, DIGITS + LETTERS))
 
 
 def _sum(digits: str, weights: Sequence[int]) -> int:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from spacy_pii.findings import PART_SIZE
 from spacy_pii.text.escapes import escape_like
 from spacy_pii.text.folding import fold
+from spacy_pii.text.words import has_ascii_run
 
 _SYMBOL = "[A-Za-z0-9+/_-]"
 _RUN = re.compile(rf"(?<!{_SYMBOL})(?:{_SYMBOL}{{16,}}+={{0,2}}|{_SYMBOL}{{10,15}}+==?)(?![\w=])")
@@ -99,7 +100,7 @@ def _places(text: str, encoding: str, byte_places: Sequence[int]) -> list[int]:
 
 
 def _base64(text: str) -> Iterator[Block]:
-    if not _RUN.search(text):
+    if not (("=" in text or has_ascii_run(text, 16)) and _RUN.search(text)):
         return
     folded, position = fold(text), 0  # JSON and web addresses escape its signs and line breaks
     view = folded.text
@@ -133,9 +134,11 @@ def _read_base64(symbols: str) -> tuple[str, str] | None:
         return whole, "utf-8"  # a long file is read in parts, which may start or end inside a character
     # Nearly any bytes are valid in the last two encodings, so there most of the text must be ASCII.
     for encoding, least_size, least_ascii in (("utf-8", 0, 0), ("utf-16-le", 16, 0.8), ("cp1252", 30, 0.85)):
+        if len(data) < least_size:
+            break
         with suppress(UnicodeDecodeError):
             text = data.decode(encoding)
-            is_text = len(data) >= least_size and len(text.encode("ascii", "ignore")) >= least_ascii * len(text)
+            is_text = len(text.encode("ascii", "ignore")) >= least_ascii * len(text)
             if is_text and not _CONTROL.search(text) and re.search(r"[^\W_]{3}", text):
                 return text, encoding
     return None

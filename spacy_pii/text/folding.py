@@ -18,7 +18,7 @@ _SAME_LENGTH = {
     **dict.fromkeys(range(0xD800, 0xE000), "\ufffd"),  # lone surrogates, which no tokenizer accepts
     0x2019: "'",
 }
-_LOOK_ALIKE = re.compile("[" + "".join(map(chr, _SAME_LENGTH)) + r"]|[^\D0-9]")
+_LOOK_ALIKE = re.compile(rf"[^\0-\x7f](?<=[{''.join(map(chr, _SAME_LENGTH))}\d])")
 _INVISIBLE = (
     r"\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufe00-\ufe0f\ufeff"
     r"\U000e0000-\U000e007f"
@@ -105,13 +105,22 @@ def _shrinks(backslashes: int) -> re.Pattern[str]:
     )
 
 
+def _at_signs(text: str, start: int, end: int, backslashes: int) -> Iterator[re.Match[str]]:
+    """Try the pattern only where it can match: at a sign, or at the letter before a mark."""
+    pattern = _shrinks(backslashes)
+    while sign := _MAY_SHRINK.search(text, start, end):
+        if match := pattern.match(text, max(start, sign.start() - 1), end) or pattern.match(text, sign.start(), end):
+            yield match
+        start = (match or sign).end()
+
+
 def _at_each_depth(text: str, backslashes: int) -> Iterator[re.Match[str]]:
     start = 0
     for opening in _OPENS_STRING.finditer(text) if "\\\\" in text else ():
         if len(opening[1]) + 1 != backslashes:
-            yield from _shrinks(backslashes).finditer(text, start, opening.start(1))
+            yield from _at_signs(text, start, opening.start(1), backslashes)
             start, backslashes = opening.start(1), len(opening[1]) + 1
-    yield from _shrinks(backslashes).finditer(text, start)
+    yield from _at_signs(text, start, len(text), backslashes)
 
 
 def _shrinking(text: str, backslashes: int) -> Iterator[re.Match[str]]:

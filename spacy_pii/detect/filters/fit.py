@@ -17,6 +17,12 @@ _REACH = 64
 _UUID = re.compile(r"(?<![^\W_])[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}(?![^\W_])")
 _JOINED = re.compile(r"[A-Za-z\d]++(?>(?:_[A-Za-z\d]++)+)")
 _APOSTROPHE_NAME = re.compile(r"\b[A-Z][a-z]{0,12}'(?!(?:s|d|ll|re|ve|t|m|n)\b)[a-z]{2,20}\b")
+#: The tokens to which a label grows, each after a character that it has.
+_TOKENS = {
+    "": [("-", _UUID)],
+    "PERSON": [("-", _UUID), ("'", _APOSTROPHE_NAME)],
+    "SECRET": [("-", _UUID), ("_", _JOINED)],
+}
 _NAME_WITH_PARTICLES = re.compile(r"(?P<given>[A-ZÀ-Þ][\w-]{1,30})(?P<particles>(?: [a-z]{2,3}){2}) [A-ZÀ-Þ]\w{1,30}")
 _CLUSTER = re.compile(r"[!#-&*+\--:=?-Z_a-z~]+")
 _ASCII_VALUE = re.compile(r"[!-~](?:[ -~]*[!-~])?")
@@ -65,8 +71,9 @@ def grow_to_tokens(predictions: list[Finding], evidence: Evidence) -> Iterator[F
         start, end = prediction.span
         if prediction.label == "PERSON" and (surname := _after_particles(start, end, evidence)):
             end = surname
-        tokens = {"PERSON": [_APOSTROPHE_NAME], "SECRET": [_JOINED]}.get(prediction.label, [])
-        for pattern in (_UUID, *tokens):
+        for sign, pattern in _TOKENS.get(prediction.label, _TOKENS[""]):
+            if text.find(sign, max(0, start - _REACH), end + _REACH) < 0:
+                continue
             for token in pattern.finditer(text, max(0, start - _REACH), end + _REACH):
                 if token.start() < end and start < token.end():
                     start, end = min(start, token.start()), max(end, token.end())
@@ -87,10 +94,10 @@ def fit_labels(predictions: list[Finding], evidence: Evidence) -> Iterator[Findi
     """Relabel a prediction that cannot be what its label says, or drop it if it cannot identify anyone."""
     for prediction in predictions:
         fits = _FITS.get(prediction.label)
-        value, cluster = evidence.text[slice(*prediction.span)], _cluster(evidence.text, *prediction.span)
+        value = evidence.text[slice(*prediction.span)]
         if prediction.label == "IP" and _OWN_ADDRESS.fullmatch(value):
             continue
-        if not fits or fits(value, cluster, evidence):
+        if not fits or fits(value, _cluster(evidence.text, *prediction.span), evidence):
             yield prediction
         elif label := _other_label(prediction, value, evidence):
             yield replace(prediction, label=label)

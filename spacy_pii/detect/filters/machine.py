@@ -77,7 +77,9 @@ def drop_code(predictions: list[Finding], evidence: Evidence) -> Iterator[Findin
             yield prediction
             continue
         line = program_text.log_line(text, start)
-        near = TOKEN.finditer(text, max(0, start - _REACH), end + _REACH)
+        left, right = max(0, start - _REACH), end + _REACH
+        before, after = text.rfind(" ", left, start), text.find(" ", end, right)  # no token has a space
+        near = TOKEN.finditer(text, max(left, before), right if after < 0 else after)
         tokens = [token for token in near if token.end() > start and token.start() < end]
         if line and prediction.label == "ADDRESS":
             tokens = [token for token in tokens if not token[0].isdecimal()]
@@ -100,8 +102,14 @@ def _is_code(token: re.Match[str], label: str, line: LogLine | None, evidence: E
         return False
     if program_text.is_surely_code(token):
         return all(map(evidence.is_common, names))
-    if program_text.follows_owner(text, start, evidence.lang):
-        return False
+    is_likely = _is_likely_code(token, words, names, label, line, evidence)
+    return is_likely and not program_text.follows_owner(text, start, evidence.lang)
+
+
+def _is_likely_code(
+    token: re.Match[str], words: list[str], names: list[str], label: str, line: LogLine | None, evidence: Evidence
+) -> bool:
+    text, (start, end) = evidence.text, token.span()
     if token[0].islower() and len(words) == 1 and _VERSION_FOLLOWS.match(text, end):
         return True
     if names:

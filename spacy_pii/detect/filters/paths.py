@@ -16,7 +16,7 @@ _PROGRAMS = (
 )
 _OTHERS = "log|json|xml|ya?ml|toml|ini|conf|cfg|html?|sql|tar|gz|bak|tmp|dat"
 _ENDING = re.compile(
-    rf"\.(?<=\w\.)(?:(?P<document>(?i:{_DOCUMENTS}))|(?P<program>{_PROGRAMS})|{_OTHERS})(?![\w@/-]|\.(?!gz\b)\w)"
+    rf"\.(?=\w)(?<=\w\.)(?:(?P<document>(?i:{_DOCUMENTS}))|(?P<program>{_PROGRAMS})|{_OTHERS})(?![\w@/-]|\.(?!gz\b)\w)"
 )
 _STEM_REVERSED = re.compile(r"[\w.+-]+")
 _PART = re.compile(r"\d+(?:[-.]\d+)*|[^\W\d_][^\W\d_A-Z]+|[A-Z]+(?![a-z])|[^\W\d_]")

@@ -12,6 +12,8 @@ _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")
 # No space shows where these end. Two syllables of Hangul or kana are too often the start of another word.
 _UNSPACED_NAME = re.compile(r"[\u3400-\u9fff]{2,}|[\uac00-\ud7af]{3,}|[\u30a1-\u30fa\u30fc]{3,}")
 _KATAKANA = re.compile(r"[\u30a1-\u30fa\u30fc]{2}")
+#: Up to so many, searching for each is faster than reading every word.
+_FEW_LOGINS = 60
 _PLURALS = word_sets("names.plural_endings", own=True)
 _OPENS_SENTENCE = re.compile(r"(?:^|[.!?\n])[\s\"'(*-]*\Z")
 
@@ -53,7 +55,9 @@ def _logins(text: str, findings: Sequence[Finding], is_ordinary: Callable[[str],
         if len(name) > 1 and len(name[-1]) > 3:
             first, last = name[0], name[-1]
             scores |= dict.fromkeys([first[0] + last, first + last, last + first], finding.score)
-    words = _WORD.finditer(text) if scores else ()
+    folded = text.casefold()
+    may_occur = len(scores) > _FEW_LOGINS or any(login.casefold() in folded for login in scores)
+    words = _WORD.finditer(text) if may_occur else ()
     return [
         Finding(*word.span(), "USERNAME", None, scores[word[0].lower()], "repeat")
         for word in words

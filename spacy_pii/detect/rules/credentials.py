@@ -7,6 +7,7 @@ from spacy_pii.detect.rules.cues import cue_before
 from spacy_pii.detect.rules.hit import Hit
 from spacy_pii.detect.rules.secrets import is_placeholder
 from spacy_pii.lang import Lang
+from spacy_pii.text.words import has_ascii_run
 
 # People leave "/", "@" and "#" unescaped. So a password ends at the first "@" before a sure host, or else at the last
 # one before the query or the next address.
@@ -128,7 +129,7 @@ def vendor_keys(text: str) -> Iterator[Hit]:
 
 def keys_by_shape(text: str, lang: Lang) -> Iterator[Hit]:
     """Any issuer's key: a short prefix, then a long random part. Checksums and the ids of requests look alike."""
-    for token in _LONG_TOKEN.finditer(text):
+    for token in _LONG_TOKEN.finditer(text) if has_ascii_run(text, 28) else ():
         key = _PREFIXED.fullmatch(token[0])
         if not key or not _is_random(key["body"]):
             continue

@@ -56,9 +56,9 @@ def owner_before(text: str, start: int, lang: Lang) -> Cue:
 def _nearest(words: list[str], cues: _Cues) -> Cue:
     gap, numbered, noun = 0, False, None
     for end in range(len(words), 0, -1):
-        word = words[end - 1]
-        listed = cues.index.get(word, ())
-        topic = next((topic for cue, topic in listed if words[max(0, end - len(cue)) : end] == cue), "")
+        word, topic = words[end - 1], ""
+        if listed := cues.index.get(word):
+            topic = next((topic for cue, topic in listed if words[max(0, end - len(cue)) : end] == cue), "")
         if not topic and (topic := _compound_topic(word, cues)):
             numbered = True
         if topic == "noun" and not noun:

@@ -8,7 +8,8 @@ from spacy_pii.lang import Lang
 from spacy_pii.lang.vocabulary import patterns
 from spacy_pii.text.numbers import stdnum_check
 
-_IBAN_START = re.compile(r"[A-Za-z]{2} ?[0-9]{2}")
+#: With nine digits, unlike "on 12 May", for which the registry of IBANs need not be loaded.
+_IBAN_START = re.compile(r"[A-Za-z]{2} ?[0-9]{2}(?:(?>(?:[-.\s]{0,2}[A-Za-z]){0,30})[-.\s]{0,2}\d){7}")
 _COUNTRY_APART = re.compile(r"\b[A-Z]{2} \Z")
 _MISTYPED_IBAN = re.compile(
     r"[A-Za-z]{2}[0-9]{2}(?:[-. ]?(?:[A-Z]{4}(?=[-. ]?[0-9])|[A-Za-z]{0,4}[0-9][0-9A-Z]{0,30}+)){1,9}"

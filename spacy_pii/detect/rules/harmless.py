@@ -18,6 +18,8 @@ _HASH = re.compile(r"[0-9a-f]{7,64}(?![^\W_])")
 _HASH_CUE = re.compile(
     r"(?i)\b(?:commit|sha-?(?:1|256)?|md5|revision|checksum|digest)(?:[ _]?(?:id|hash))?[\"':= ]{1,4}\Z"
 )
+#: How a version, a hash, a timestamp, an IBAN and a card number start.
+_MAY_BE_HARMLESS = re.compile(r"[vV]?\d{1,5}\.\d|[\da-f]{7}|[A-Za-z]{2} ?\d\d|\d{4}[-. ] ?\d{4}")
 _GROUP_BEFORE = re.compile(r"[0-9A-Z][-. ]")
 _CELL_OPENS = re.compile(r"""(?:\A|[\n,;|\t]) {0,20}["']?\Z""")
 _CELL_CLOSES = re.compile(r"""["']? {0,20}+(?:[\r\n;|\t]|,(?! [a-z])|\Z)""")
@@ -35,6 +37,7 @@ _MACHINE = re.compile(
     r"""(?<![^\W_])(?i:pod|container|image|node|host|instance|replica|deployment|cluster)(?i:_?name)?["':=/ ]{1,4}"""
     rf"((?:{_ROLE}-){{2,8}}{_GENERATED}(?:-{_GENERATED}){{0,6}})(?![\w@-]|\.\w)"
 )
+_MACHINE_SIGN = re.compile(rf"-{_ROLE}-")
 
 
 def look_alikes(text: str, lang: Lang) -> list[tuple[int, int]]:
@@ -52,7 +55,7 @@ def machine_names(text: str) -> list[tuple[int, int]]:
     >>> machine_names("pod/mail-relay-7d9f8b6c5d-x2k4q")
     [(4, 31)]
     """
-    return [match.span(1) for match in _MACHINE.finditer(text)]
+    return [match.span(1) for match in _MACHINE.finditer(text)] if _MACHINE_SIGN.search(text) else []
 
 
 def word_start(text: str, at: int, limit: int) -> int:
@@ -86,18 +89,21 @@ def _failed_check_end(text: str, start: int, reach: int, lang: Lang) -> int | No
 
 
 def _numbers(text: str, lang: Lang) -> Iterator[tuple[int, int]]:
-    # A table's header speaks for rows at any distance.
-    header = text[:2000].lstrip().partition("\n")[0]
-    position, has_payment_header = 0, is_about_payment(header, 0, 0, len(header), lang)
+    position, has_payment_header = 0, None
     while number := NUMBER.search(text, position):
-        start = word_start(text, number.start(), position)
+        start, position = word_start(text, number.start(), position), number.end()
+        if not _MAY_BE_HARMLESS.match(text, start):
+            continue
+        if has_payment_header is None:  # a table's header speaks for rows at any distance
+            header = text[:2000].lstrip().partition("\n")[0]
+            has_payment_header = is_about_payment(header, 0, 0, len(header), lang)
         cue = cue_before(text, start, lang)
         end = harmless_end(text, start, cue, lang)
         if not (end or cue.topic or has_payment_header):
             end = _failed_check_end(text, start, 300, lang)
         if end and not (_is_cell(text, start, end) and _failed_check_end(text, start, 0, lang)):
             yield start, end
-        position = max(end or 0, number.end())
+        position = max(end or 0, position)
 
 
 def _is_cell(text: str, start: int, end: int) -> bool:

@@ -1,5 +1,7 @@
 """Citations of laws. Their numbers and dates are public, and a shifted one would give the offset away."""
 
+import re
+
 from spacy_pii.lang import Lang
 from spacy_pii.lang.vocabulary import patterns
 
@@ -8,6 +10,7 @@ _NUMBER = (
     r"(?: \([A-Z]{2,3}\))?(?: (?i:n[or°º]?|núm)\.?)? ?"
     r"\(?\d{1,4}[/:-]\d{1,4}(?:/[A-Z]{2,4})?\)?(?![\w/]|[-.]\d)"
 )
+_SIGN = re.compile(r"[/:-](?<=\d.)\d")
 _NUMBERED = rf"(?<![\w-])(?:<<laws.acts>>|<<laws.numbered>>){_NUMBER}"
 # Only the text's own language counts: Swedish "lag" is a law, and German "lag vom 3. Mai" a stay in hospital.
 _CITATION = patterns(_NUMBERED, own=True)
@@ -33,4 +36,5 @@ def is_date_of_law(text: str, start: int, lang: Lang) -> bool:
 
 def citations(text: str, start: int, end: int, lang: Lang) -> list[tuple[int, int]]:
     """The citations by number, such as "Regulation (EU) 2016/679", near `start:end`."""
-    return [match.span() for match in _CITATION[lang].finditer(text, max(0, start - 50), end + 50)]
+    near = max(0, start - 50), end + 50
+    return [match.span() for match in _CITATION[lang].finditer(text, *near)] if _SIGN.search(text, *near) else []

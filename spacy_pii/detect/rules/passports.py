@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from spacy_pii.detect.rules.hit import Hit
+from spacy_pii.text.words import has_ascii_run
 
 _LINE = re.compile(r"(?<![\w<])[A-Z0-9<]{20,}+(?![a-z_])")
 #: The kind of document, and the state that issued it.
@@ -16,7 +17,7 @@ _FIELD = re.compile(r"[A-Z0-9]{2,}|(?<=<)[A-Z](?=<)")
 
 def machine_readable_lines(text: str) -> Iterator[Hit]:
     """The names and the numbers in each line. The fillers, the kind of document and its issuer stay."""
-    for line in _LINE.finditer(text):
+    for line in _LINE.finditer(text) if has_ascii_run(text, 20) else ():
         value = line[0][:90]
         head = _HEAD.match(value) if "<<" in value else None
         has_dates = _DATES.search(value) and ("<" in value or len(value) in (30, 36, 44))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from spacy_pii.detect.rules.hit import Hit
@@ -49,6 +50,7 @@ _LOOKUP = re.compile(
     r"""\$\{[\w.]{1,80}\}|\$[A-Z_]{2,80}\b|\{\{ ?[\w.]{1,80} ?\}\}"""
     r"""|[A-Za-z_][\w.]{0,80}+[(\[](?:["'](?:[A-Z_]{1,80}|[a-z_]{0,40}(?:password|secret|token|key))["'])?[)\]](?!\w)"""
 )
+_LOOKUP_SIGN = re.compile(r"""\$[{A-Z_]|\{\{|\(["')\]]|\[["')\]]""")
 _PLAIN_WORD = re.compile(r"[^\W\d_][^\W\dA-Z_]*+(?>(?:[-'/][^\W\dA-Z_]++)*)[!?]*+|[A-Z]++[!?]*+")
 _LOGIN = re.compile(r"(?=[\d_]*+[^\W\d_])\w[\w.\\-]{1,63}")
 _KEY_TEXT = re.compile(r"[\w.~+/=:|-]+")
@@ -61,7 +63,10 @@ class _Words:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.kinds = {word: kind for kind in _TESTS for word in vocabulary.words(f"secrets.{kind}")}
-        self.keyword = re.compile("(?:" + "|".join(sorted(self.kinds, key=len, reverse=True)) + r")(?![^\W\d_])")
+        # Grouped by their first letter, the words are not all tried at each place.
+        groups = groupby(sorted(self.kinds, key=lambda word: (word[0], -len(word))), lambda word: word[0])
+        keywords = "|".join(f"{first}(?:{'|'.join(word[1:] for word in group)})" for first, group in groups)
+        self.keyword = re.compile(rf"(?:{keywords})(?![^\W\d_])")
         self.speakers = frozenset(vocabulary.words("secrets.speakers"))
         #: Keywords that are also ordinary words, or the ends of some.
         self.weak = self.speakers.union(vocabulary.words("secrets.ordinary"))
@@ -287,6 +292,8 @@ _TESTS = {"login": _is_login, "password": _is_password, "api_key": _is_key}
 
 def references(text: str, lang: Lang) -> Iterator[tuple[int, int]]:
     """Where code or a variable stands in place of a secret."""
+    if not _LOOKUP_SIGN.search(text):
+        return
     lower, words = _lower(text), _WORDS[lang]
     for keyword in words.keyword.finditer(lower):
         link = words.link.match(lower, keyword.end())

@@ -9,6 +9,7 @@ from spacy_pii.lang import Lang
 from spacy_pii.lang.vocabulary import PerLanguage, Vocabulary, patterns, word_sets
 from spacy_pii.text.numbers import stdnum_check
 from spacy_pii.text.wallets import FORMS
+from spacy_pii.text.words import has_ascii_run
 
 _LONG_WORD = re.compile(r"(?<![\w+-])(?:bitcoincash:)?[A-Za-z0-9]{26,110}+(?![\w+=-])")
 _ADDRESS = re.compile("|".join(form.pattern for form in FORMS))
@@ -40,7 +41,7 @@ _SEED_WORDS = PerLanguage(_seed_words)
 
 def addresses(text: str, lang: Lang) -> Iterator[Hit]:
     """An address with a telling prefix or a valid checksum, and any other near a word such as "wallet"; and its key."""
-    for word in _LONG_WORD.finditer(text):
+    for word in _LONG_WORD.finditer(text) if has_ascii_run(text, 26) else ():
         if _PRIVATE_KEY.fullmatch(word[0]) and len(set(word[0])) > 20 and not word[0].isalpha():
             yield Hit(*word.span(), "SECRET", "wallet_key", "private_key", 0.97)
         if not _ADDRESS.fullmatch(value := word[0]) or value.isalpha():
