@@ -35,6 +35,7 @@ vars:
   encoder: ""  # in place of the config's
   layers: 0  # in place of the config's
   pieces: 0  # in place of the config's; with `start`, its wordpieces are chosen anew from the config's encoder
+  neurons: 0  # how many each feed-forward block keeps; all if 0
   gpu_id: -1
   max_steps: 8000
   name: "pii_custom"
@@ -109,7 +110,7 @@ commands:
     script:
       - >-
         python -m spacy_pii distill encoder '${vars.encoder}' --layers ${vars.layers} --start='${vars.start}'
-        --pieces ${vars.pieces} --config configs/${vars.config}.cfg
+        --pieces ${vars.pieces} --neurons ${vars.neurons} --config configs/${vars.config}.cfg
     deps: [work/sets, work/weights.md5, "configs/${vars.config}.cfg"]
     outputs: [work/encoder]
 

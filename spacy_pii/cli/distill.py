@@ -212,6 +212,7 @@ def encoder(
     name: Annotated[str, typer.Argument(help="Default: the config's.")] = "",
     layers: int = 0,
     pieces: int = 0,
+    neurons: Annotated[int, typer.Option(help="How many each feed-forward block keeps. Default: all.")] = 0,
     start: Annotated[str, typer.Option(help="`bundled`, an export or a checkpoint, in place of an encoder.")] = "",
     config: Path = _CONFIG,
     work: Path = _WORK,
@@ -227,6 +228,8 @@ def encoder(
             steps.change_pieces(work, work / "encoder", name=steps.encoder_settings(config)["name"], pieces=pieces)
     else:
         steps.encoder(work, work / "encoder", **steps.encoder_settings(config, name=name, layers=layers, pieces=pieces))
+    if neurons:
+        steps.narrow_encoder(work, work / "encoder", neurons)
 
 
 @app.command()

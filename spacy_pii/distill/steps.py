@@ -38,6 +38,7 @@ _CORPUS_TEACHER = "model-labelled"
 _AGREED = "agreed.jsonl"
 _OUR_SETS = ("corpus", "records")
 _USERS_SETS = ("teacher", "gold")
+_NARROWING_TEXTS = 2000
 
 Sets = Mapping[str, Sequence[Labelled]]
 
@@ -146,6 +147,13 @@ def encoder(work: Path, output: Path, *, name: str, layers: int, pieces: int) ->
 
 def change_pieces(work: Path, output: Path, *, name: str, pieces: int) -> None:
     replace_pieces(output, name, _training_texts(work), pieces)
+
+
+def narrow_encoder(work: Path, output: Path, neurons: int) -> None:
+    from spacy_pii.distill.narrowing import narrow
+
+    texts = _training_texts(work)
+    narrow(output, Random(0).sample(texts, min(len(texts), _NARROWING_TEXTS)), neurons)
 
 
 def _training_texts(work: Path) -> list[str]:
