@@ -21,13 +21,13 @@ from spacy_pii.findings import OVERLAP, PART_SIZE, Finding, Part, lies_in, merge
 from spacy_pii.labels import CLASSES, ON_REQUEST, check_labels
 from spacy_pii.lang import DEFAULT_LANG, Lang, parse_lang
 from spacy_pii.lang.guessing import guess_lang
+from spacy_pii.lang.vocabulary import VOWEL_SIGNS
 from spacy_pii.settings import Settings
 from spacy_pii.settings.lists import Values, by_label
 from spacy_pii.text.codings import find_blocks
 from spacy_pii.text.decoded import Decoded, decode
 from spacy_pii.text.folding import Folded, fold
 from spacy_pii.text.terms import Terms, reusing_long_lists
-from spacy_pii.text.words import VOWEL_SIGNS
 
 Known = Mapping[str, Sequence[str]]
 

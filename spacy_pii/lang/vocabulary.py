@@ -14,6 +14,11 @@ T = TypeVar("T")
 ANY_LANG = Lang("*", "")
 _PLACEHOLDER = re.compile(r"<<([\w.]+)>>")
 _NEVER = "(?!)"
+#: Devanagari's vowels are marks, which Python does not count as letters.
+VOWEL_SIGNS = "\u0900-\u0903\u093a-\u093c\u093e-\u094f\u0951-\u0957\u0962\u0963"
+_LETTER = rf"[\w{VOWEL_SIGNS}]"
+# How templates say that no letter comes before or after: (?<!\w), (?![\w-]), (?![^\W_]) and the like.
+_NO_LETTER = re.compile(r"(\(\?<?!)(?:\\w|\[(?:\\w|\^\\W)[^\]]*\])\)")
 
 
 def entry(code: str, key: str) -> Any:
@@ -52,7 +57,15 @@ class Vocabulary(NamedTuple):
             listed = (value if isinstance(value, str) else "|".join(value) for value in self.entries(key[1]))
             return f"(?:{'|'.join(listed) or _NEVER})"
 
+        if any("Devanagari" in scripts for scripts in self.entries("scripts")):
+            template = _with_vowel_signs(template)
         return re.compile(_PLACEHOLDER.sub(alternatives, template))
+
+
+def _with_vowel_signs(template: str) -> str:
+    """A template whose words neither start nor end at a vowel sign inside a word."""
+    template = _NO_LETTER.sub(lambda edge: f"{edge[1]}[{VOWEL_SIGNS}]){edge[0]}", template)
+    return template.replace(r"\b", f"(?:(?<={_LETTER})(?!{_LETTER})|(?<!{_LETTER})(?={_LETTER}))")
 
 
 class PerLanguage(dict[Lang, T], Generic[T]):

@@ -7,7 +7,7 @@ from math import isqrt, prod
 from string import ascii_lowercase, digits
 
 from spacy_pii.keys import Key
-from spacy_pii.text.words import VOWEL_SIGNS
+from spacy_pii.lang.vocabulary import VOWEL_SIGNS
 
 DIGITS, NONZERO, LETTERS = digits, digits[1:], ascii_lowercase
 ALNUM = re.compile(r"[^\W_]")

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from spacy_pii.lang import Lang, read_with
 from spacy_pii.lang.tables import tables, words
-from spacy_pii.lang.vocabulary import patterns
+from spacy_pii.lang.vocabulary import VOWEL_SIGNS, patterns
 from spacy_pii.text.numbers import read_spelled, spelled_pattern
-from spacy_pii.text.words import VOWEL_SIGNS, normalise
+from spacy_pii.text.words import normalise
 
 #: Stands between two findings that are read together as a range.
 JOINT = "\0"

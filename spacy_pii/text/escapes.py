@@ -5,8 +5,8 @@ import unicodedata
 from html.entities import codepoint2name
 from urllib.parse import quote
 
+from spacy_pii.lang.vocabulary import VOWEL_SIGNS
 from spacy_pii.text.folding import Folded, fold
-from spacy_pii.text.words import VOWEL_SIGNS
 
 # A value has lost the quotes that tell how deep in JSON it stood. CORP\\nick is a login, not two lines.
 _NESTED_ESCAPE = re.compile(r"(?![A-Z][A-Z\d-]+\\)[^\\]*+(\\{8}|\\{4}|\\{2})(?:u[\da-fA-F]{4}|[rn])")

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from spacy_pii.lang.vocabulary import VOWEL_SIGNS
+
 #: Han, kana and Hangul. No space shows where a name ends in them, so each character is matched by itself.
 SYLLABLES = "\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
-#: Devanagari's vowels are marks, which Python does not count as letters.
-VOWEL_SIGNS = "\u0900-\u0903\u093a-\u093c\u093e-\u094f\u0951-\u0957\u0962\u0963"
 #: A word, with any apostrophes inside it.
 WORD = rf"[^\W\d_]+(?:['´][^\W\d_]+|[{VOWEL_SIGNS}]+[^\W\d_]*)*"
 #: The unit in which listed values and surrogates are looked for: a run of letters or of digits, or one syllable.

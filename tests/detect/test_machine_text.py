@@ -108,3 +108,17 @@ def test_a_personal_value_in_the_same_place_is_still_found(marked):
 )
 def test_a_prediction_is_fitted(marked, expected):
     assert filtered(marked) == expected
+
+
+@pytest.mark.parametrize(
+    ("marked", "found"),
+    [
+        ("«PERSON राधिका» आई", ["राधिका"]),  # ends like the postposition का
+        ("«PERSON राजीव» आया", ["राजीव"]),  # ends like the conjunction व
+        ("«PERSON सीमा का» घर", ["सीमा"]),
+        ("«PERSON मीना राव» आई। बाद में मीना गई।", ["मीना राव", "मीना"]),
+        ("«PERSON कमला» आई, कमली नहीं।", ["कमला"]),
+    ],
+)
+def test_no_word_ends_at_a_vowel_sign_inside_it(marked, found):
+    assert filtered(marked, "hi") == [f"PERSON {name}" for name in found]

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from spacy_pii.detect.filters.evidence import Evidence
 from spacy_pii.findings import Finding, paint
-from spacy_pii.lang.vocabulary import word_sets
+from spacy_pii.lang.vocabulary import VOWEL_SIGNS, word_sets
 
-_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")
+_WORD = re.compile(rf"(?<![^\W_])(?<![{VOWEL_SIGNS}])[^\W\d_](?>(?:[^\W\d_]++|[{VOWEL_SIGNS}])+)(?![^\W_])")
 # No space shows where these end. Two syllables of Hangul or kana are too often the start of another word.
 _UNSPACED_NAME = re.compile(r"[\u3400-\u9fff]{2,}|[\uac00-\ud7af]{3,}|[\u30a1-\u30fa\u30fc]{3,}")
 _KATAKANA = re.compile(r"[\u30a1-\u30fa\u30fc]{2}")

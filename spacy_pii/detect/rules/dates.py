@@ -5,10 +5,9 @@ import re
 from spacy_pii.detect.rules.cues import cue_before
 from spacy_pii.detect.rules.hit import END, Hit, Spot
 from spacy_pii.lang.tables import tables
-from spacy_pii.lang.vocabulary import PerLanguage, entry, patterns, word_sets
+from spacy_pii.lang.vocabulary import VOWEL_SIGNS, PerLanguage, entry, patterns, word_sets
 from spacy_pii.text.dates import COMPACT_DATE, COMPACT_TIME, month_spellings
 from spacy_pii.text.numbers import stdnum_check
-from spacy_pii.text.words import VOWEL_SIGNS
 
 _MONTHS = PerLanguage(lambda v: month_spellings("en").union(*map(month_spellings, v.codes)), own=True)
 _ANY_MONTH = PerLanguage(lambda v: set[str]().union(*map(month_spellings, v.codes)))
