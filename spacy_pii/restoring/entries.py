@@ -10,9 +10,12 @@ from spacy_pii.lang.names import lexicon
 from spacy_pii.lang.tables import tables, words
 from spacy_pii.lang.vocabulary import entry as language_entry
 from spacy_pii.policy.modes import CODES, identity
+from spacy_pii.restoring.inflected import inflected_forms, language_of
 from spacy_pii.restoring.result import Result
 from spacy_pii.surrogates import Assignment
+from spacy_pii.surrogates.inflection import suffix_of
 from spacy_pii.text.escapes import plain
+from spacy_pii.text.generic import own_words
 from spacy_pii.text.words import SYLLABLE, TOKEN, WORD, normalise
 from spacy_pii.vault.entries import Entry, words_of
 
@@ -32,6 +35,10 @@ def entries_of(result: Result, *, kept: bool) -> list[Entry]:
     slots: dict[str, list[Assignment]] = {}
     for made in {(made.slot, made.surrogate): made for made in result._trail.assignments}.values():  # parts repeat them
         slots.setdefault(normalise(made.surrogate), []).append(made)
+    lang = parse_lang(result._trail.lang)
+    inflected = inflected_forms([made for listed in slots.values() for made in listed], lang)
+    for made, form, _ in inflected:
+        slots.setdefault(normalise(form), [made])
     written: set[str] = set()
     for finding in result.findings:
         new, original = finding.replacement, result._value(finding)
@@ -47,7 +54,7 @@ def entries_of(result: Result, *, kept: bool) -> list[Entry]:
         found |= dict.fromkeys(_forms(result, finding, original, new, slots))
         if new != original and slots:
             written.add(" ".join(words_of(plain(new))))
-    found |= dict.fromkeys(_parts(result, written))
+    found |= dict.fromkeys(_parts(result, written, inflected))
     return list(found)
 
 
@@ -85,12 +92,25 @@ def _forms(
     if label == "DATE" and (bare := without_weekday(new, lang)) != new and len(words_of(bare)) > 1:
         old = without_weekday(original, lang)
         yield Entry(bare, old, label, identity(label, old), False)
+    if label in (*_PART_LABELS.values(), "ADDRESS") and (ending := _shared_ending(new, original, lang)):
+        bare, old = new.removesuffix(ending), original.removesuffix(ending)
+        if normalise(bare) not in slots and not needs_context_to_restore(label, bare, normalise(bare)):
+            yield Entry(bare, old, label, normalise(old), _is_whole(label, bare))
     if label == "PERSON":
         yield from _short_forms(text, plain(original))
     if "\n" in new and new.count("\n") == original.count("\n"):
         for line, old in zip(new.split("\n"), original.split("\n"), strict=True):
             if len(normalise(line)) + len(words_of(line)) > 5:
                 yield Entry(line.strip(), old.strip(), label, normalise(old), False)
+
+
+def _shared_ending(new: str, original: str, lang: Lang) -> str:
+    """The suffix or the particle that was found with a value, and that a reply may change."""
+    code = language_of(new, lang).code
+    endings = [suffix_of(new, code), *(own_words(code, "particles") if SYLLABLE.match(new[-1]) else ())]
+    return max(
+        (ending for ending in endings if new.endswith(ending) and original.endswith(ending)), key=len, default=""
+    )
 
 
 def _line(new: str, original: str) -> str | None:
@@ -158,17 +178,23 @@ def _short_forms(new: str, original: str) -> Iterator[Entry]:
             yield Entry(form.format(ours[0], ours[-1]), old, "PERSON", normalise(old), False)
 
 
-def _parts(result: Result, written: Iterable[str]) -> Iterator[Entry]:
+def _parts(result: Result, written: Iterable[str], inflected: list[tuple[Assignment, str, str]]) -> Iterator[Entry]:
     """The names and places inside the surrogates. A known name that was never written out is none of them."""
     shown = " ".join(written)
     shown_words, lang = set(shown.split()), parse_lang(result._trail.lang)
+    forms: dict[Assignment, dict[str, str]] = {}
+    for made, form, old in inflected:
+        forms.setdefault(made, {})[form] = old
     for made in result._trail.assignments:
         least = 2 if SYLLABLE.match(made.surrogate) else 3
         if not (label := _PART_LABELS.get(made.slot.partition(":")[0])) or len(made.surrogate) < least:
             continue
         its = words_of(made.surrogate)
-        if not shown_words.issuperset(its) and "".join(its) not in shown:
+        is_inflected = any(shown_words.issuperset(words_of(form)) for form in forms.get(made, ()))
+        if not shown_words.issuperset(its) and "".join(its) not in shown and not is_inflected:
             continue
+        # Under its own label a form needs its capital, since in lower case it may be an ordinary word.
+        yield from (Entry(form, old, "INFLECTED", made.slot, False) for form, old in forms.get(made, {}).items())
         original = made.original
         if label == "PERSON" and (original.islower() or original.isupper()):
             original = original.title()

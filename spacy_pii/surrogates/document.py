@@ -8,11 +8,12 @@ from itertools import pairwise
 
 from spacy_pii.findings import Finding
 from spacy_pii.lang import Lang, Languages
-from spacy_pii.lang.tables import pool, tables
+from spacy_pii.lang.tables import pool
 from spacy_pii.surrogates import coordinates, identifiers, online, traits, wallets
 from spacy_pii.surrogates.context import Context, Drawn, Standing
 from spacy_pii.surrogates.dates import Dates
 from spacy_pii.surrogates.foreign import languages_of
+from spacy_pii.surrogates.inflection import suffix_of
 from spacy_pii.surrogates.names import Names
 from spacy_pii.surrogates.numbers import Numbers
 from spacy_pii.surrogates.places import Places
@@ -25,10 +26,10 @@ from spacy_pii.text import escapes
 from spacy_pii.text.dates import JOINT, RANGE_WORDS, DateOrder, date_order
 from spacy_pii.text.emails import personal_words
 from spacy_pii.text.titles import is_only_title
-from spacy_pii.text.words import normalise
+from spacy_pii.text.words import VOWEL_SIGNS, normalise
 
 _RANGE_GAP = re.compile(rf"\.?\s?(?:[-–—&]|{RANGE_WORDS})\s?", re.IGNORECASE)
-_PHRASE = re.compile(r"""[^\W_](?:[^\r\n\t",;|]*[^\W_])?""")
+_PHRASE = re.compile(rf"""[^\W_](?:[^\r\n\t",;|]*[^\W_])?[{VOWEL_SIGNS}]*""")
 _NOTHING_STANDS = Standing()
 
 
@@ -94,8 +95,7 @@ class _Document:
 
     def replace_all(self, text: str, findings: Sequence[Finding], values: list[str]) -> list[str]:
         """Return a surrogate for each finding, whose plain text is in `values`."""
-        ending = tables(self._context.lang.code).get("suffix")  # as in İzmir'de
-        suffixes = ["".join(re.findall(rf"(?<=\w\w){ending}\Z", value)) if ending else "" for value in values]
+        suffixes = [suffix_of(value, self._context.lang.code) for value in values]
         values = [value.removesuffix(suffix) for value, suffix in zip(values, suffixes, strict=True)]
         self.learn(text, findings, values)
         ranges = self.ranges(text, findings, values)
@@ -168,6 +168,9 @@ class _Document:
                 new = self._make(label, value)
                 is_title = label == "PERSON" and is_only_title(value.rstrip("."), self._context.lang)
                 may_stay = is_title or (label == "ADDRESS" and self._places.is_floor(value))
+                may_stay |= bool(
+                    label in ("ADDRESS", "LOCATION") and self._syllabic and self._syllabic.is_generic(value)
+                )
             if not may_stay and normalise(new) == normalise(value):
                 new = scramble(self._key, value)
             if new.startswith("0") and value[0] != "0" and new.isdecimal() and len(new) > 1:
@@ -192,7 +195,7 @@ class _Document:
             return maker(in_digits(value) if self._syllabic and label in ("AGE", "MONEY") else value)
         if label == "USERNAME" and _is_wordy(value):
             return self._names.handle(value)
-        if label in ("DEMOGRAPHIC", "MISC") and re.search(r"[^\W\d_]{2}", value):
+        if label in ("DEMOGRAPHIC", "MISC") and re.search(rf"[^\W\d_][{VOWEL_SIGNS}]*[^\W\d_]", value):
             return _each_phrase(
                 value, partial(traits.demographic if label == "DEMOGRAPHIC" else traits.fact, self.picker)
             )

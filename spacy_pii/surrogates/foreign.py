@@ -6,6 +6,7 @@ from functools import cache
 from spacy_pii.lang import DEFAULT_LANG, REGIONS, Lang, Languages, parse_lang
 from spacy_pii.lang.tables import words
 from spacy_pii.lang.vocabulary import entry
+from spacy_pii.surrogates.japanese import is_japanese
 from spacy_pii.text.dates import month_spellings, tokenise
 from spacy_pii.text.words import WORD, normalise
 
@@ -17,13 +18,14 @@ _SCRIPTS = [
         ("Hangul", "[\uac00-\ud7af]", "ko"),
         ("Hiragana", "[\u3005\u3040-\u30fa]", "ja"),
         ("Han", "[\u3400-\u9fff]", "zh"),
-        ("Cyrillic", "[\u0400-\u04ff]{2}", "ru"),
+        ("Cyrillic", r"[\u0400-\u04ff]{2}|\A[\W\d]*[\u0400-\u04ff][\W\d]*\Z", "ru"),
         ("Greek", "[\u0386-\u03ce]{2}", "el"),
         ("Arabic", "[\u0621-\u064a]", "ar"),
         ("Devanagari", "[\u0904-\u0939]", "hi"),
     )
 ]
-_OF_WORDS = frozenset({"PERSON", "ORG", "LOCATION", "ADDRESS", "DATE", "AGE", "MONEY", "DEMOGRAPHIC", "MISC"})
+_NAMED = ("PERSON", "ORG", "LOCATION", "ADDRESS")
+_OF_WORDS = frozenset({*_NAMED, "DATE", "AGE", "MONEY", "DEMOGRAPHIC", "MISC"})
 
 
 def languages_of(label: str, value: str, text: Languages) -> Languages:
@@ -36,6 +38,8 @@ def languages_of(label: str, value: str, text: Languages) -> Languages:
     script, default = "Latin", DEFAULT_LANG
     if label in _OF_WORDS and not value.isascii():
         script, default = next(((s, parse_lang(c)) for s, has, c in _SCRIPTS if has.search(value)), (script, default))
+    if script == "Han" and label in _NAMED and is_japanese(label, value):
+        default = parse_lang("ja")
     read, stated, locale = (lang if script in _scripts(lang.code) else default for lang in text)
     if script == "Latin" and not re.search(r"[^\W\d_]", value):  # digits are read as their text is
         read = text.read

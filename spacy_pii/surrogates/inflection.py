@@ -1,5 +1,6 @@
 """Case endings of names, so that Иванов and Иванову get one surrogate, each with its own ending."""
 
+import re
 from collections.abc import Container, Iterator
 from functools import cache
 from typing import NamedTuple
@@ -27,7 +28,10 @@ class Inflected(NamedTuple):
     def inflect(self, surrogate: str, locale: Lang) -> str:
         if self.nominative is None or _nominative(surrogate, locale.code) != self.nominative:
             return surrogate
-        return surrogate.removesuffix(self.nominative) + self.ending
+        ending = self.ending
+        for names, old, new in tables(locale.code).get("respellings", ()):
+            ending = ending.replace(old, new) if re.search(rf"(?i)(?:{names})\Z", surrogate) else ending
+        return surrogate.removesuffix(self.nominative) + ending
 
 
 def analyse(word: str, locale: Lang, in_document: Container[str]) -> Inflected:
@@ -51,16 +55,32 @@ def analyse(word: str, locale: Lang, in_document: Container[str]) -> Inflected:
     return plain
 
 
+def forms_of(name: str, code: str) -> list[Inflected]:
+    """Return the other cases of a name in the nominative."""
+    own = _nominative(name, code)
+    endings = dict.fromkeys(ending for row in _paradigms(code) if row[0] == own for ending in row[1:])
+    return [Inflected(name, own, ending) for ending in endings]
+
+
+def has_ending(name: str, ending: str) -> bool:
+    """Return whether a name has the ending of a nominative. An empty one needs a consonant."""
+    return name.lower().endswith(ending) and bool(ending or normalise(name)[-1:] not in _VOWELS)
+
+
+def suffix_of(value: str, code: str) -> str:
+    """Return the suffix or the particle at the end of a value, as in İzmir'de."""
+    ending = tables(code).get("suffix")
+    return "".join(re.findall(rf"(?:(?<=\w\w)|(?<=\d)){ending}\Z", value)) if ending else ""
+
+
 @cache
 def _paradigms(code: str) -> list[list[str]]:
     return [[ending.strip("-") for ending in row.split()] for row in tables(code).get("inflections", ())]
 
 
 def _nominative(name: str, code: str) -> str | None:
-    """The ending by which a name in the nominative belongs to a paradigm. An empty one needs a consonant."""
-    lower = name.lower()
-    endings = (row[0] for row in _paradigms(code))
-    return next((e for e in endings if lower.endswith(e) and (e or normalise(lower)[-1:] not in _VOWELS)), None)
+    """The ending by which a name in the nominative belongs to a paradigm."""
+    return next((row[0] for row in _paradigms(code) if has_ending(name, row[0])), None)
 
 
 def _readings(word: str, code: str) -> Iterator[Inflected]:

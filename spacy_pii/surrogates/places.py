@@ -15,7 +15,7 @@ from spacy_pii.surrogates.names import Names
 from spacy_pii.surrogates.pools import Picker
 from spacy_pii.surrogates.shapes import DIGITS, alphabets_of, compact, lay_out, permute, reshape
 from spacy_pii.text.generic import generic_words, own_words
-from spacy_pii.text.words import WORD, in_case_of, normalise
+from spacy_pii.text.words import VOWEL_SIGNS, WORD, in_case_of, normalise
 
 _TOKEN = re.compile(rf"\d+(?:(?:st|nd|rd|th)\b|[ºª])?|(?:[^\W\d_]\.){{2,}}|S:ta?\b|S\.[AL]\b|[dlDL]'|{WORD}")
 _FLOOR = patterns(
@@ -24,6 +24,7 @@ _FLOOR = patterns(
 )
 _LAST_WORD = re.compile(rf"({WORD}) \Z")
 _WITHIN_NAME = re.compile(r"\.? ?|-|(?<=') ?")
+_PLAIN_NAME = re.compile(rf"[\w{VOWEL_SIGNS} .'-]*[\w{VOWEL_SIGNS}.]")
 _BRITISH = re.compile(r"[a-z]{1,2}\d[a-z\d]?\d[a-z]{2}")
 _BRITISH_AREAS = "ab ba bn bs cb cf cv de eh ex le ls ne ng nr ox pl rg".split()  # noqa: SIM905
 _IN_NAMES = ("el", "la", "le", "los", "las", "les", "den", "s")  # as in El Paso and Den Bosch
@@ -248,7 +249,7 @@ class Places:
         return lay_out(new, value)
 
     def _whole(self, value: str) -> str | None:
-        if value[:1].isalpha() and re.fullmatch(r"[\w .'-]*[\w.]", value) and (new := self.gazetteer.known(value)):
+        if value[:1].isalpha() and _PLAIN_NAME.fullmatch(value) and (new := self.gazetteer.known(value)):
             return new + "." * (value.endswith(".") and value.count(".") == 1)
         return None
 
@@ -275,7 +276,7 @@ class Places:
 
     @staticmethod
     def _all_words(value: str) -> list[tuple[int, int]]:
-        match = re.search(r"[^\W\d_]+(?:[ -][^\W\d_]+)*", value)
+        match = re.search(rf"[^\W\d_](?:[ -]?[^\W\d_]|[{VOWEL_SIGNS}])*", value)
         return [match.span()] if match else []
 
     def _rewrite(self, value: str, runs: list[tuple[int, int]], rename: Callable[[str, int], str]) -> str:

@@ -1,6 +1,9 @@
 """Keyed choices from pools, by the clash rules."""
 
+import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
 
 from spacy_pii.keys import Key
 from spacy_pii.lang import Lang
@@ -9,6 +12,7 @@ from spacy_pii.surrogates.context import Assignment, Standing
 from spacy_pii.text.words import normalise
 
 _TRIES = 16  # from the pool, before it counts as used up
+_LEAST_AGREEING = 5
 
 
 class Picker:
@@ -22,13 +26,16 @@ class Picker:
         self._claims: set[str] = set()
         self._purpose = f"pick {locale}"
         self._umlauts = "spells_out_umlauts" in tables(locale.code)
+        self._sounds: tuple[str, ...] = tuple(tables(locale.code).get("final_sounds", ()))
 
     def normalise(self, value: str) -> str:
         """A value as this locale compares it."""
         return normalise(value, umlauts=self._umlauts)
 
-    def pick(self, space: str, normal: str, original: str, pool: Sequence[str], *, compose: bool = False) -> str:
-        """The surrogate for a normalised value.
+    def pick(
+        self, space: str, normal: str, original: str, pool: Sequence[str], *, compose: bool = False, like: str = ""
+    ) -> str:
+        """The surrogate for a normalised value. It takes the same suffixes as that value, or as `like`, if it can.
 
         When the pool is used up, `compose` makes up new names. Without it an entry is used twice, and one that the
         document holds only if there is hardly another.
@@ -40,15 +47,19 @@ class Picker:
         realm = "name" if space == "firm" else space
         new = self._standing.surrogates.get(slot)
         if new is None or self.normalise(new) in self.present or f"{realm}:{self.normalise(new)}" in self._claims:
-            new = self._first_free(slot, realm, normal, pool, compose)
+            candidates = self._candidates(slot, pool, compose)
+            if self._sounds and len(like or original) > 1:
+                agreeing = _agreeing(tuple(pool), self._sounds, _ends_in(like or normal, self._sounds))
+                candidates = chain(self._candidates(slot, agreeing, False), candidates)
+            new = self._first_free(candidates, realm, normal, pool)
         claim = f"{realm}:{self.normalise(new)}"
         self._claims.add(claim)
         self.assignments[slot] = Assignment(slot, claim, original, new)
         return new
 
-    def _first_free(self, slot: str, realm: str, normal: str, pool: Sequence[str], compose: bool) -> str:
+    def _first_free(self, candidates: Iterator[str], realm: str, normal: str, pool: Sequence[str]) -> str:
         spare: list[tuple[bool, int, str]] = []
-        for candidate in self._candidates(slot, pool, compose):
+        for candidate in candidates:
             its = self.normalise(candidate)
             # With the same first letter, an initial would stay as it was.
             if its == normal or (realm == "name" and its[0] == normal[:1]):
@@ -72,6 +83,19 @@ class Picker:
                 picks.append(pool[self.key.number(self._purpose, slot, f"{attempt} {piece}") % len(pool)])
             yield blend(picks)
             attempt += 1
+
+
+def _ends_in(word: str, sounds: tuple[str, ...]) -> tuple[bool, ...]:
+    return tuple(bool(re.search(rf"(?:{sound})\Z", normalise(word))) for sound in sounds)
+
+
+@lru_cache(maxsize=256)
+def _agreeing(pool: tuple[str, ...], sounds: tuple[str, ...], wanted: tuple[bool, ...]) -> tuple[str, ...]:
+    """The entries that agree in as many final sounds as leave a choice. The sounds decide the form of a suffix."""
+    for sound, has_it in zip(sounds, wanted, strict=True):
+        narrowed = tuple(entry for entry in pool if _ends_in(entry, (sound,)) == (has_it,))
+        pool = narrowed if len(narrowed) >= _LEAST_AGREEING else pool
+    return pool
 
 
 def blend(names: Sequence[str]) -> str:

@@ -108,3 +108,29 @@ def test_a_personal_value_in_the_same_place_is_still_found(marked):
 )
 def test_a_prediction_is_fitted(marked, expected):
     assert filtered(marked) == expected
+
+
+@pytest.mark.parametrize(
+    ("lang", "marked", "expected"),
+    [
+        ("en", "a sum of «MONEY 54»,«MONEY 000,000» liras", ["MONEY 54,000,000"]),
+        ("en", "a sum of 54,«MONEY 000,000».50 liras", ["MONEY 54,000,000.50"]),
+        ("en", "paid «MONEY Rs 54»,00,000 in all", ["MONEY Rs 54,00,000"]),
+        ("fr", "la somme de 54 «MONEY 000 euros»", ["MONEY 54 000 euros"]),
+        ("en", "paid,«MONEY 54»,120,7", ["MONEY 54"]),
+        ("en", "either «MONEY $54», «MONEY 120» or more", ["MONEY $54", "MONEY 120"]),
+        ("tr", "«ADDRESS Teslimat» «ADDRESS Bağdat Caddesi No»: «ADDRESS 45»", ["ADDRESS Bağdat Caddesi No: 45"]),
+        (
+            "tr",
+            "«ORG Ofisimiz» «ADDRESS Gül» «LOCATION Sokak» «LOCATION Konya»",
+            ["ADDRESS Gül Sokak", "LOCATION Konya"],
+        ),
+        ("tr", "«ADDRESS Teslimat Sokak 4»", ["ADDRESS Teslimat Sokak 4"]),
+        ("tr", "«ADDRESS Evren Sokak 4»", ["ADDRESS Evren Sokak 4"]),
+        ("hi", "«ADDRESS निवासी 12 नेहरू रोड»", ["ADDRESS 12 नेहरू रोड"]),
+        ("zh", "在«LOCATION 朝阳区»«ADDRESS 建国路»«LOCATION 88»«ADDRESS 号»。", ["ADDRESS 朝阳区建国路88号"]),
+        ("zh", "«LOCATION 法国»«LOCATION 意大利»", ["LOCATION 法国", "LOCATION 意大利"]),
+    ],
+)
+def test_an_amount_or_an_address_is_one_finding_without_its_neighbours(lang, marked, expected):
+    assert filtered(marked, lang) == expected

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from spacy_pii.detect.filters import cells, edges, fit, machine, paths, repeats, rules
+from spacy_pii.detect.filters import addresses, cells, edges, fit, machine, paths, repeats, rules
 from spacy_pii.detect.filters.evidence import Evidence
 from spacy_pii.findings import Finding
 from spacy_pii.labels import ON_REQUEST
@@ -21,7 +21,10 @@ FILTERS: tuple[Callable[[list[Finding], Evidence], Iterable[Finding]], ...] = (
     edges.trim_conjunctions,
     edges.trim_possessives,
     edges.trim_titles,
+    addresses.trim_address_leads,
+    addresses.join_addresses,
     edges.grow_ids,
+    edges.grow_amounts,
     fit.grow_to_tokens,
     machine.cut_notations,
     machine.cut_markup,

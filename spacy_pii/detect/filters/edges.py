@@ -19,6 +19,11 @@ _LEADING = patterns(r"<<names.conjunctions>> (?=[^\W_])")
 # The further groups of a number such as K7731/09, of which half would give the rest away.
 _GROUPS_AFTER = re.compile(r"(?:[-/]\d{1,12}(?![^\W_]|[.,:]\d)){1,4}")
 _GROUPS_BEFORE = re.compile(r"(?<![^\W_])(?<!\d[.,:])(?:[A-Z]{0,4}\d{1,12}[-/]){1,4}\Z")
+# Groups of thousands, or of hundreds in India, and decimals. Between other commas they would be the cells of a row.
+_AMOUNT = re.compile(
+    r"(?<![^\W_])(?<!\w[.,])\d{1,3}(?:(?:,\d\d){1,4}(?=,))?([,.' ])\d{3}(?:\1\d{3}){0,5}(?:[.,]\d\d?)?(?![.,]?\d)",
+    re.ASCII,
+)
 _WHOLE = re.compile(r"\S(?:.*\S)?")
 
 
@@ -71,6 +76,18 @@ def trim_titles(predictions: list[Finding], evidence: Evidence) -> Iterator[Find
         start, end = prediction.span
         if prediction.label == "PERSON":
             start = after_titles(evidence.text, start, end, evidence.lang)
+        yield prediction.at(start, end)
+
+
+def grow_amounts(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:
+    """Grow each amount over the whole of a number such as 54,000,000. Its pieces then overlap, and become one."""
+    for prediction in predictions:
+        start, end = prediction.span
+        for number in (
+            _AMOUNT.finditer(evidence.text, max(0, start - 30), end + 40) if prediction.label == "MONEY" else ()
+        ):
+            if number.start() < end and start < number.end():
+                start, end = min(start, number.start()), max(end, number.end())
         yield prediction.at(start, end)
 
 
