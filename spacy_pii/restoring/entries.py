@@ -71,7 +71,8 @@ def _forms(
     label, text = finding.label, plain(new)
     symbols, same = normalise(text), identity(label, original)
     drawn = [made for made in slots.get(symbols, ()) if not made.slot.startswith(("town:", "street:", "domain:"))]
-    if len(drawn) == 1 and new != original:  # "USA" and "United States" are one country
+    is_shared = label == "ORG" and len(slots.get(symbols, ())) > 1  # an institution may draw the same town as a city
+    if len(drawn) == 1 and new != original and not is_shared:  # "USA" and "United States" are one country
         same = drawn[0].slot
     elif label in ("PERSON", "ORG", "LOCATION", "ADDRESS"):
         same = normalise(plain(original), umlauts="spells_out_umlauts" in tables(parse_lang(result._trail.lang).code))
@@ -92,7 +93,7 @@ def _forms(
     if label == "DATE" and (bare := without_weekday(new, lang)) != new and len(words_of(bare)) > 1:
         old = without_weekday(original, lang)
         yield Entry(bare, old, label, identity(label, old), False)
-    if label in (*_PART_LABELS.values(), "ADDRESS") and (ending := _shared_ending(new, original, lang)):
+    if label in ("ORG", "LOCATION", "ADDRESS") and (ending := _shared_ending(new, original, lang)):
         bare, old = new.removesuffix(ending), original.removesuffix(ending)
         if normalise(bare) not in slots and not needs_context_to_restore(label, bare, normalise(bare)):
             yield Entry(bare, old, label, normalise(old), _is_whole(label, bare))
@@ -216,7 +217,7 @@ def _unspaced_names(result: Result) -> Iterator[Entry]:
         for given in (new[1:size] for size in range(2, min(len(new), 5))):
             old = originals.get(new[0], "") + originals.get(given, "")
             if new[0] in originals and given in originals and result._value(finding).startswith(old):
-                yield Entry(new[0] + given, old, "PERSON", identity("PERSON", old), False)
+                yield Entry(new[0] + given, old, "PERSON", normalise(old), False)
 
 
 class Listed:

@@ -214,3 +214,15 @@ def test_a_form_is_not_restored_in_lower_case_or_where_it_is_another_surrogate(r
     results = (replace("[PERSON Роман]", Anonymizer(detectors=[], key=key), lang="ru") for key in keys)
     result = next(result for result in results if result.text == "Александр")
     assert restore("Александром, александром, Александра", result) == "Романом, александром, Александра"
+
+
+def test_a_korean_name_is_restored_if_it_was_found_with_and_without_a_particle(run):
+    result = run("[PERSON 김민수], [PERSON 김민수입니다]", "ko")
+    assert restore(f"{new(result)[0]} OK", result) == "김민수 OK"
+
+
+def test_a_town_that_stands_for_a_place_and_for_an_institution_is_left_alone(replace):
+    keys = (f"{number:032x}" for number in range(0x1234567, 0x1235567))
+    results = (replace("[LOCATION Alpok], [ORG Unió]", Anonymizer(detectors=[], key=key), lang="hu") for key in keys)
+    result = next(result for result in results if len(set(new(result))) == 1)
+    assert restore(f"- {new(result)[0]}", result) == f"- {new(result)[0]}"
