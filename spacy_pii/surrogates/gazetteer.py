@@ -10,7 +10,7 @@ from spacy_pii.surrogates.declension import cases, decline, pattern_of
 from spacy_pii.surrogates.pools import Picker
 from spacy_pii.text.words import in_case_of, normalise
 
-_LEAST_POOL = 12
+_LEAST_POOL = 5
 
 
 @cache

@@ -223,6 +223,8 @@ def test_a_korean_name_is_restored_if_it_was_found_with_and_without_a_particle(r
 
 def test_a_town_that_stands_for_a_place_and_for_an_institution_is_left_alone(replace):
     keys = (f"{number:032x}" for number in range(0x1234567, 0x1235567))
-    results = (replace("[LOCATION Alpok], [ORG Unió]", Anonymizer(detectors=[], key=key), lang="hu") for key in keys)
+    results = (
+        replace("[LOCATION Vézac], Hôpital [ORG Tenon]", Anonymizer(detectors=[], key=key), lang="fr") for key in keys
+    )
     result = next(result for result in results if len(set(new(result))) == 1)
     assert restore(f"- {new(result)[0]}", result) == f"- {new(result)[0]}"
