@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from spacy_pii.labels import IGNORE
-from spacy_pii.text.words import MARKS
+from spacy_pii.lang.vocabulary import MARKS
 
 #: Start, end and label.
 Stretch = tuple[int, int, str]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from spacy_pii.findings import Finding
 from spacy_pii.labels import ON_REQUEST
-from spacy_pii.text.words import MARKS
+from spacy_pii.lang.vocabulary import MARKS
 
 #: The tag of a piece that counts neither way.
 IGNORED = -1
