@@ -111,7 +111,6 @@ def test_a_prediction_is_fitted(marked, expected):
 
 
 @pytest.mark.parametrize(
-<<<<<<< HEAD
     ("marked", "found"),
     [
         ("«PERSON राधिका» आई", ["राधिका"]),  # ends like the postposition का
@@ -123,7 +122,9 @@ def test_a_prediction_is_fitted(marked, expected):
 )
 def test_no_word_ends_at_a_vowel_sign_inside_it(marked, found):
     assert filtered(marked, "hi") == [f"PERSON {name}" for name in found]
-=======
+
+
+@pytest.mark.parametrize(
     ("lang", "marked", "expected"),
     [
         ("en", "a sum of «MONEY 54»,«MONEY 000,000» liras", ["MONEY 54,000,000"]),
@@ -147,4 +148,3 @@ def test_no_word_ends_at_a_vowel_sign_inside_it(marked, found):
 )
 def test_an_amount_or_an_address_is_one_finding_without_its_neighbours(lang, marked, expected):
     assert filtered(marked, lang) == expected
->>>>>>> main
