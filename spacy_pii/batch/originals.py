@@ -13,6 +13,7 @@ from spacy_pii.text.terms import Terms
 
 _MAX_LENGTH = 200
 _LONG_NUMBER = 8
+_ADDRESS = re.compile(r"(?<![\w.-])([\w.-]{1,64})@[\w-]+(?:\.[\w-]+)+")
 _NEVER_DISTINCTIVE = ("DATE", "AGE", "MONEY", "URL")
 
 
@@ -54,6 +55,8 @@ class Originals:
         self._spread = Terms(((old, old) for old in self._all), "known", forms=False)
         #: Those that the output rightly holds: inside a surrogate, an allowed value or a kept cell.
         self._expected: set[str] = set()
+        #: The first surrogate of the mailbox of each e-mail address.
+        self._mailboxes: dict[str, str] = {}
         #: The label of each value that `spread` has added.
         self.added: list[str] = []
 
@@ -67,6 +70,7 @@ class Originals:
             texts = [(cell.text, cell.kind == "context" or self._is_kept(cell)) for cell in unit.cells]
         spread = []
         for (text, is_kept), inside in zip(texts, edits, strict=True):
+            inside = [self._with_first_mailboxes(text, edit) for edit in inside]
             spread.append(inside if is_kept else self._with_missed(text, inside))
             self._expected.update(self._find(apply_edits(text, spread[-1])))
         return spread
@@ -76,9 +80,29 @@ class Originals:
         found = {old for text in (texts if self._whole else ()) for old in self._find(text)}
         return [self._whole[old].label for old in found - self._expected]
 
+    def unless_held(self, renamed: Callable[[str], str | None], link: str) -> str | None:
+        """Return a link's new target, unless the other file's new name still holds an original."""
+        new = renamed(link)
+        return None if new and self.survivors([new]) else new
+
     def _find(self, text: str) -> Iterator[str]:
         for part in overlapping_parts([text]):
             yield from (old for *_, old in self._sought.find(fold(part.text + part.after)))
+
+    def _with_first_mailboxes(self, text: str, edit: Edit) -> Edit:
+        """A mailbox such as jdoe follows the name only in a text that has the name, which a link's target lacks."""
+        if self._detector.settings.vault or not re.search("[@%]", edit.new):  # a vault restores only what it has seen
+            return edit
+        new = fold(edit.new)
+        before, after = (
+            list(_ADDRESS.finditer(fold(text[edit.start : edit.end]).text)),
+            list(_ADDRESS.finditer(new.text)),
+        )
+        changes = []
+        for old, made in zip(before, after, strict=True) if len(before) == len(after) else ():
+            if old[0] != made[0] and (first := self._mailboxes.setdefault(old[0], made[1])) != made[1]:
+                changes.append(Edit(*new.span(*made.span(1)), first))
+        return edit._replace(new=apply_edits(edit.new, changes))
 
     def _with_missed(self, text: str, edits: Sequence[Edit]) -> Sequence[Edit]:
         """A value that was found only in part is replaced as a whole."""

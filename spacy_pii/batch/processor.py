@@ -14,14 +14,14 @@ from spacy_pii.batch.tally import Tally
 from spacy_pii.cells import Cell, Edit, Table, apply_edits, name_of
 from spacy_pii.detect.cells import outside
 from spacy_pii.detect.columns.keys import find_keys
-from spacy_pii.detect.columns.values import is_ordinary
 from spacy_pii.detect.fields.context import BrokenRecord, Context
+from spacy_pii.detect.file_names import find_in_file_name
 from spacy_pii.engine.conversation import Conversation
 from spacy_pii.engine.core import Engine
 from spacy_pii.engine.records import Records, UnknownColumn
 from spacy_pii.engine.replacer import DateOrderWarning
 from spacy_pii.errors import InputError
-from spacy_pii.findings import Finding, Part, is_prediction, merge
+from spacy_pii.findings import Finding, Part, merge
 from spacy_pii.formats.base import Edits, Piece, Unit
 from spacy_pii.formats.records import Record
 
@@ -104,14 +104,12 @@ class Processor:
                 raise InputError(f"{task.name}: {error}") from None
 
     def file_name(self, name: str, is_folder: bool, tally: Tally, key_marks: frozenset[str]) -> str:
-        """A file's or a folder's new name. Its words are read with and without their underscores and hyphens."""
+        """A file's or a folder's new name."""
         stem = name if is_folder or _ENDS_IN_MAIL_DOMAIN.search(name) else _ENDING.sub("", name)
-        views = dict.fromkeys([stem, stem.replace("_", " "), re.sub(r"[_.-]", " ", stem)])
-        found = [f for view in views for f in self._engine.detect(view, known=self._given.known)]
-        found = [f for f in found if not (is_prediction(f) and is_ordinary(stem, f, self._engine.detector))]
+        found = find_in_file_name(stem, self._engine.detector, self._engine.detector.known(self._given.known))
         keys = merge(Finding(*span, "ID", source="column") for span in find_keys(stem, key_marks))
         keys = [key for key in keys if self._engine.detector.lets_through(stem, key)]
-        found = merge([*keys, *outside(stem, merge(found), keys)])  # a key becomes what it becomes in its column
+        found = merge([*keys, *outside(stem, found, keys)])  # a key becomes what it becomes in its column
         tally.count(Counter(finding.label for finding in found), "(file names)")
         [edits] = self._records.replace_texts([stem], [found], self._given)
         space = " " if " " in stem else "-" if "-" in stem and "_" not in stem else "_"
@@ -125,7 +123,11 @@ class Processor:
             Part(piece.text, piece.offset, piece.before, piece.after),
             self._engine.detector.language(piece.text),
         )
-        found, taken = self._engine.detector.detect_part(part, lang, self._engine.detector.known(self._given.known))
+        known = self._engine.detector.known(self._given.known)
+        if piece.is_file_name:
+            found, taken = find_in_file_name(piece.text, self._engine.detector, known), 0
+        else:
+            found, taken = self._engine.detector.detect_part(part, lang, known)
         tally.count(Counter(finding.label for finding in found))
         if not self._job.replaces:
             place = {"place": piece.place} if piece.place else {}
@@ -144,7 +146,7 @@ class Processor:
         examined = self._records.examine(record.cells, cells, task.table, is_data=record.is_data)
         hits, context = examined.hits, examined.context
         tally.records += record.is_data
-        tally.left_out += record.left_out
+        tally.removed["attachments"] += record.left_out
         for cell, findings in hits:
             tally.count(Counter(finding.label for finding in findings), self._shown(cell, context, task.table))
         if not self._job.replaces:

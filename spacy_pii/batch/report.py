@@ -65,10 +65,10 @@ def summary(total: Tally, *, replaces: bool) -> list[str]:
     counts = ", ".join(f"{label} {count:,}" for label, count in total.labels.most_common())
     records = f" in {total.records:,} record{'s' * (total.records > 1)}" if total.records else ""
     lines = [f"Found{records}: {counts or 'nothing'}."]
-    if total.left_out:
-        lines.append(f"Attachments left out, since they cannot be read: {total.left_out:,}.")
-    if total.removed:
-        lines.append(f"Left out of documents: {', '.join(f'{k} {n:,}' for k, n in total.removed.most_common())}.")
+    if attachments := total.removed["attachments"]:
+        lines.append(f"Attachments left out, since they cannot be read: {attachments:,}.")
+    if parts := _other_parts(total):
+        lines.append(f"Left out of documents: {', '.join(f'{kind} {count:,}' for kind, count in parts.items())}.")
     if replaces and total.known:
         lines.append(f"Known values still in the output: {total.surviving:,} of {total.known:,}.")
     return lines
@@ -114,12 +114,16 @@ def _file(file: File) -> dict[str, Any]:
     return {"skipped": False, "format": file.format.name, **details, "columns": columns, **_counts(file.tally)}
 
 
+def _other_parts(tally: Tally) -> dict[str, int]:
+    return {kind: count for kind, count in tally.removed.most_common() if count and kind != "attachments"}
+
+
 def _counts(tally: Tally) -> dict[str, Any]:
     return {
         "records": tally.records,
         "by_label": dict(tally.labels.most_common()),
         "by_field": {name: dict(labels.most_common()) for name, labels in tally.fields.items()},
-        "attachments_left_out": tally.left_out,
-        "parts_left_out": dict(tally.removed.most_common()),
+        "attachments_left_out": tally.removed["attachments"],
+        "parts_left_out": _other_parts(tally),
         "known_values": {"checked": tally.known, "surviving": tally.surviving},
     }

@@ -14,7 +14,7 @@ from typing import Any, BinaryIO
 
 from spacy_pii.batch.incomplete import IncompleteFolder, job_key
 from spacy_pii.batch.job import Job
-from spacy_pii.batch.naming import NewNames
+from spacy_pii.batch.naming import Links, NewNames
 from spacy_pii.batch.originals import Originals
 from spacy_pii.batch.patients import learn_patients
 from spacy_pii.batch.processor import Done, Outcome, Processor
@@ -95,7 +95,8 @@ class Run:
                 names = NewNames(
                     partial(self._processor.file_name, tally=self.total, key_marks=self._plan.key_marks), folder.resumed
                 )
-                write = partial(self._write_into, folder=folder, names=names, advance=advance)
+                links = Links(names, (file.source for file in self.files))
+                write = partial(self._write_into, folder=folder, names=names, links=links, advance=advance)
             else:
                 write = partial(self._write, target=stack.enter_context(whole_output(self._output)))
             tasks = read_tasks(self.files, self._options, skips=self.job.skips)
@@ -192,12 +193,15 @@ class Run:
         *,
         folder: IncompleteFolder,
         names: NewNames,
+        links: Links,
         advance: Callable[[int], None],
     ) -> None:
         if file.is_resumed and file.source.path:
             names.of(file.source.relative)  # counts the findings in its name
             advance(file.source.path.stat().st_size)
             return
+        if file.document:
+            file.document.renamed = partial(links.renamed, file.source)
         with folder.draft.open("w+b") as stream:
             self._write(file, outcomes, target=stream)
         if file.error:
@@ -230,6 +234,7 @@ class Run:
         """Write a document with each original replaced throughout, and fail it if one is still in the output."""
         found = (original for _, outcome in outcomes for original in outcome.originals)
         originals = Originals(found, self._engine.detector, partial(self._is_kept, table=file.table))
+        document.renamed = partial(originals.unless_held, document.renamed)
         try:
             document.write([(unit, originals.spread(unit, outcome.edits)) for unit, outcome in outcomes], target)
             file.output_sha256 = sha256(target)
@@ -243,7 +248,7 @@ class Run:
             file.error = error
             raise
         file.tally.count(Counter(originals.added))
-        file.tally.count_left_out(document.left_out)
+        file.tally.removed += document.left_out
 
     def _is_kept(self, cell: Cell, table: Table) -> bool:
         column = cell.column or table.columns.get(name_of(cell.path))

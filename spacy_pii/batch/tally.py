@@ -22,9 +22,7 @@ class Tally:
     contradicting: Counter[str] = field(default_factory=Counter)
     #: Which of the fields that the user has named occur.
     seen: set[str] = field(default_factory=set)
-    #: The attachments that could not be read.
-    left_out: int = 0
-    #: What else documents have lost, by kind, such as "pictures".
+    #: What files have lost, by kind, such as "attachments" and "pictures".
     removed: Counter[str] = field(default_factory=Counter)
 
     def to_json(self) -> dict[str, Any]:
@@ -34,13 +32,8 @@ class Tally:
     def from_json(cls, data: dict[str, Any]) -> Self:
         fields = {name: Counter(labels) for name, labels in data["fields"].items()}
         labels, contradicting = Counter(data["labels"]), Counter(data["contradicting"])
-        seen, left_out = set(data["seen"]), data.get("left_out", 0)
         known, surviving, removed = data["known"], data["surviving"], Counter(data.get("removed", {}))
-        return cls(data["records"], labels, fields, known, surviving, contradicting, seen, left_out, removed)
-
-    def count_left_out(self, kinds: Counter[str]) -> None:
-        self.left_out += kinds["attachments"]
-        self.removed += Counter({kind: count for kind, count in kinds.items() if kind != "attachments"})
+        return cls(data["records"], labels, fields, known, surviving, contradicting, set(data["seen"]), removed)
 
     def count(self, labels: Counter[str], name: str | None = None) -> None:
         for label, count in labels.items():
@@ -54,7 +47,6 @@ class Tally:
 
     def add(self, other: "Tally") -> None:
         self.records += other.records
-        self.left_out += other.left_out
         self.removed += other.removed
         self.labels += other.labels
         self.contradicting += other.contradicting

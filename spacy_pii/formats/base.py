@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import BinaryIO, ClassVar, Generic, NamedTuple, TypeVar
@@ -24,6 +24,8 @@ class Piece(NamedTuple):
     place: str | None = None
     before: str = ""
     after: str = ""
+    #: Whether the text is the name of an attached file, without its ending.
+    is_file_name: bool = False
 
 
 Unit = Piece | Record
@@ -73,6 +75,8 @@ class Format(ABC, Generic[U]):
         self.stream, self.file_name, self.options = stream, file_name, options
         #: What `write` has left out or greyed, such as "pictures", "attachments" and "other parts".
         self.left_out: Counter[str] = Counter()
+        #: For `write`: gives the new target of a link to another file of the run, and None for any other.
+        self.renamed: Callable[[str], str | None] = lambda link: None
 
     @classmethod
     def claims(cls, path: PurePath) -> bool:

@@ -1,48 +1,83 @@
-"""Stretches of text that lie apart in a file, read as one text."""
+"""Stretches of text that lie apart in a file, read as one text, with each edit put back where it belongs."""
 
+import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from spacy_pii.cells import Edit
 from spacy_pii.findings import overlapping_parts
 from spacy_pii.formats.base import Edits, Piece
 
+_SPACES = re.compile(r"(\s+)")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
 
 class JoinedText:
-    """A replacement that spans several stretches goes into the first, and the others lose their share."""
+    """A new word goes into the stretch where the old one starts, so it keeps that font and that line.
 
-    def __init__(self, place: str) -> None:
+    >>> joined = JoinedText()
+    >>> for owner, text in enumerate(["Dear An", "na ", "Berg"]): joined.add(text, owner)
+    >>> {owner: [edit.new for edit in own] for owner, own in joined.share([Edit(5, 14, "Eva Lund")]).items()}
+    {0: ['Eva'], 1: ['', ' '], 2: ['Lund']}
+    """
+
+    def __init__(self, place: str | None = None) -> None:
         self._place, self._pieces = place, 0
         self._texts: list[str] = []
-        self._starts: list[int] = []
-        self._ends: list[int] = []
+        self._owners: list[object] = []
+        self._starts = [0]
 
-    def add(self, text: str, before: str = "") -> int:
-        """Add a stretch and return its number. `before` is read but never written, such as a line end or a cue."""
-        self._starts.append((self._ends[-1] if self._ends else 0) + len(before))
-        self._ends.append(self._starts[-1] + len(text))
-        self._texts.append(before + text)
-        return len(self._texts) - 1
+    def add(self, text: str, owner: object = None) -> None:
+        """A stretch without an owner is read but never written. An owner may occur twice: its first edit stands."""
+        if text:
+            self._texts.append(text)
+            self._owners.append(owner)
+            self._starts.append(self._starts[-1] + len(text))
 
     def pieces(self) -> Iterator[Piece]:
         for part in overlapping_parts(self._texts):
             self._pieces += 1
             yield Piece(part.text, part.offset, self._place, part.before, part.after)
 
-    def take(self, edited: Iterator[tuple[Any, Edits]]) -> dict[int, list[Edit]]:
-        """Take this text's pieces from `edited`, and return the edits to each stretch by its number."""
-        shared: dict[int, list[Edit]] = {}
-        position = 0
+    def take(self, edited: Iterator[tuple[Any, Edits]]) -> dict[Any, list[Edit]]:
+        """Take this text's pieces from `edited`, and return the edits to each owner's stretch."""
+        whole: list[Edit] = []
         for _ in range(self._pieces):
             piece, [edits] = next(edited)
             for start, end, new in sorted(edits):
-                start, end = max(position, start + piece.offset), end + piece.offset
-                number, position = bisect_right(self._ends, start), max(position, end)
-                while start < end and number < len(self._starts) and (first := self._starts[number]) < end:
-                    inside = Edit(max(start, first) - first, min(end, self._ends[number]) - first, new)
-                    if inside.start < inside.end:
-                        shared.setdefault(number, []).append(inside)
-                        new = ""
-                    number += 1
-        return shared
+                start = max(start + piece.offset, whole[-1].end if whole else 0)
+                whole += [Edit(start, end + piece.offset, new)] * (start < end + piece.offset)
+        return self.share(whole)
+
+    def share(self, edits: Iterable[Edit]) -> dict[Any, list[Edit]]:
+        """Return the edits to each owner's stretch, given those to the whole text."""
+        whole, shared = "".join(self._texts), dict[object, dict[int, str]]()
+        for start, end, new in (word for edit in edits for word in _by_word(whole, edit)):
+            for position in range(start, end):
+                at = bisect_right(self._starts, position) - 1
+                if (owner := self._owners[at]) is not None:
+                    shared.setdefault(owner, {}).setdefault(position - self._starts[at], _NOT_IN_XML.sub("", new))
+                    new = ""
+        return {owner: _as_edits(characters) for owner, characters in shared.items()}
+
+
+def _by_word(text: str, edit: Edit) -> Iterator[Edit]:
+    """Pair old and new words. The last pair takes what is left of either."""
+    old, new = _SPACES.split(text[edit.start : edit.end]), _SPACES.split(edit.new)
+    last, start = min(len(old), len(new)) - 1 if all(old) else 0, edit.start
+    for old_word, new_word in zip(old[:last], new, strict=False):
+        yield Edit(start, start + len(old_word), new_word)
+        start += len(old_word)
+    yield Edit(start, edit.end, "".join(new[last:]))
+
+
+def _as_edits(characters: dict[int, str]) -> list[Edit]:
+    """Join the changes to single characters."""
+    edits: list[Edit] = []
+    for at, new in sorted(characters.items()):
+        if edits and edits[-1].end == at and not new:
+            edits[-1] = edits[-1]._replace(end=at + 1)
+        else:
+            edits.append(Edit(at, at + 1, new))
+    return edits

@@ -4,20 +4,23 @@ import base64
 import io
 import mimetypes
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email import message_from_bytes, policy
 from email.errors import MessageError
-from email.header import decode_header, make_header
 from email.message import EmailMessage
+from functools import partial
 from pathlib import PurePath
 from typing import Any, BinaryIO
+from urllib.parse import unquote
 
 from spacy_pii.errors import InputError
 from spacy_pii.formats.base import Edits, Format, Options, Piece, Unit
 from spacy_pii.formats.decoding import read_text
 from spacy_pii.formats.mail_headers import Headers
+from spacy_pii.formats.mail_text import MailText
 from spacy_pii.formats.nested import GREY_GIF, Nested, read_nested, read_whole
 from spacy_pii.formats.records import Record
 
@@ -48,6 +51,7 @@ class _Part:
     #: The encoding in which a text came. Its `file` holds it as UTF-8.
     charset: str | None = None
     transfer_encoding: str = "7bit"
+    flowed: dict[str, str] = field(default_factory=dict)
 
 
 class Eml(Format[Unit]):
@@ -61,28 +65,29 @@ class Eml(Format[Unit]):
         self._written: list[tuple[Nested, bytes]] = []
 
     def read(self) -> Iterator[Unit]:
+        faults = []
         for number, data in enumerate(self._split(self._data), 1):
-            damaged = InputError(f"{self.file_name}: message {number} is damaged. Export it from its program again.")
             try:
-                message = message_from_bytes(data, policy=_POLICY)
-                if not any(name in message for name in ("from", "to", "subject", "date", "content-type")):
-                    raise damaged
-                self._messages.append(self._read_part(message, f"message {number}", 0))
-            except InputError:
-                raise
-            except (MessageError, ValueError, LookupError, AttributeError, TypeError, RecursionError):
-                raise damaged from None  # the standard parser raises all of these on broken headers
-            yield from _units(self._messages[-1])
+                self._messages.append(self._read_message(data, f"message {number}"))
+            except InputError as error:
+                faults.append(error)
+            else:
+                yield from _units(self._messages[-1])
+        if faults and not self._messages:
+            raise faults[0]
+        if faults:
+            self.left_out["messages"] = len(faults)
+            warnings.warn(f"Left out {len(faults):,} message(s). The first: {faults[0]}", stacklevel=1)
 
     def write(self, edited: Iterable[tuple[Unit, Edits]], target: BinaryIO) -> None:
         edited = iter(edited)
         for message in self._messages:
-            target.write(self._frame(self._write_part(message, edited)))
+            target.write(self._frame(self._write_part(message, edited, _new_content_ids(message))))
 
     def unpack(self, output: BinaryIO) -> Iterator[str]:
         for data in self._split(output.read()):
             for part in message_from_bytes(data).walk():
-                yield from (str(make_header(decode_header(value))) for value in part.values())
+                yield from (str(_POLICY.header_fetch_parse("subject", str(value))) for value in part.values())
                 yield part.get_filename() or ""
                 if isinstance(payload := part.get_payload(decode=True), bytes) and part.get_content_charset():
                     yield payload.decode(part.get_content_charset("utf-8"), "replace")
@@ -94,6 +99,18 @@ class Eml(Format[Unit]):
 
     def _frame(self, message: EmailMessage) -> bytes:
         return message.as_bytes()
+
+    def _read_message(self, data: bytes, place: str) -> _Part:
+        damaged = InputError(f"{self.file_name}: {place} is damaged. Export it from its program again.")
+        try:
+            message = message_from_bytes(data, policy=_POLICY)
+            if not any(name in message for name in ("from", "to", "subject", "date", "content-type")):
+                raise damaged
+            return self._read_part(message, place, 0)
+        except InputError:
+            raise
+        except (MessageError, ValueError, LookupError, AttributeError, TypeError, RecursionError):
+            raise damaged from None  # the standard parser raises all of these on broken headers
 
     def _read_part(self, source: Any, place: str, level: int) -> _Part:
         part = _Part(Headers(source, f"{place}, headers"), source.get_content_type())
@@ -131,20 +148,32 @@ class Eml(Format[Unit]):
             if decoded is None or (part.ending == ".txt" and _CODED.search(decoded[0])):
                 return
             data, part.charset = decoded[0].encode(), decoded[1]
-        part.file = read_nested(self, f"file{part.ending}", data, place, part.charset and "utf-8")
+        if part.type != "text/plain" or part.headers.file_name:
+            part.file = read_nested(self, f"file{part.ending}", data, place, part.charset and "utf-8")
+            return
+        if str(source.get_param("format")).lower() == "flowed":
+            part.flowed = {"format": "flowed"} | (
+                {"delsp": "yes"} if str(source.get_param("delsp")).lower() == "yes" else {}
+            )
+        with suppress(InputError):
+            body = MailText(io.BytesIO(data), self.file_name, self.options, part.flowed)
+            part.file = Nested(self, body, list(body.read()), place)
 
     def _decode(self, data: bytes, charset: str | None) -> tuple[str, str] | None:
         """Return a text and its encoding. Where the named one does not fit, it is guessed."""
-        if charset:
+        if charset and re.fullmatch(r"[\w.:-]+", charset, re.ASCII):
             with suppress(ValueError, LookupError):
+                b"a".decode(charset, "replace")  # fails for a codec that is no character set, such as idna
                 return data.decode(charset), charset
         with suppress(InputError):
             return "".join(read_text(io.BytesIO(data), "", None, self.options.code_pages).chunks), "utf-8"
         return None
 
-    def _write_part(self, part: _Part, edited: Iterator[tuple[Unit, Edits]]) -> EmailMessage:
+    def _write_part(self, part: _Part, edited: Iterator[tuple[Unit, Edits]], ids: dict[str, str]) -> EmailMessage:
         new, content = EmailMessage(self._policy), EmailMessage(self._policy)
         stem = part.headers.write(edited, new)
+        if part.headers.content_id:
+            new["Content-ID"] = f"<{ids[part.headers.content_id]}>"
         if part.headers.left_out:
             self.left_out["headers"] += part.headers.left_out
         name = stem + part.ending if stem else None
@@ -153,8 +182,9 @@ class Eml(Format[Unit]):
             content["MIME-Version"] = "1.0"
             content["Content-Type"] = part.type if is_known else "multipart/mixed"
             content.set_boundary(f"=_{self.options.depth}_{_height(part)}_part")
-            content.set_payload([self._write_part(child, edited) for child in part.children])
+            content.set_payload([self._write_part(child, edited, ids) for child in part.children])
         elif part.file:
+            part.file.inner.renamed = partial(_new_link, ids)
             self._written.append((part.file, data := part.file.write(edited)))
             _set_file(content, part, data, name)
         elif part.picture is not None and self.options.keep_pictures:
@@ -186,11 +216,26 @@ class Mbox(Eml):
         return b"From - Thu Jan  1 00:00:00 1970" + end + text.removesuffix(end) + end + end
 
 
-def _units(part: _Part) -> Iterator[Unit]:
-    yield from part.headers.text.pieces()
-    yield from part.file.units if part.file else ()
+def _units(message: _Part) -> Iterator[Unit]:
+    for part in _parts(message):
+        yield from part.headers.pieces()
+        yield from part.file.units if part.file else ()
+
+
+def _parts(part: _Part) -> Iterator[_Part]:
+    yield part
     for child in part.children:
-        yield from _units(child)
+        yield from _parts(child)
+
+
+def _new_content_ids(message: _Part) -> dict[str, str]:
+    """An id may hold a file's name or an address, and only has to match the `cid:` links to it. So it is numbered."""
+    return {part.headers.content_id: f"part{number}@example.org" for number, part in enumerate(_parts(message))}
+
+
+def _new_link(ids: dict[str, str], link: str) -> str | None:
+    scheme, _, old = unquote(link).partition(":")
+    return f"cid:{ids[old]}" if scheme.lower() == "cid" and old in ids else None
 
 
 def _height(part: _Part) -> int:
@@ -209,7 +254,8 @@ def _set_file(content: EmailMessage, part: _Part, data: bytes, name: str | None)
         if not name and part.type in _BODIES:
             coding = part.transfer_encoding if part.transfer_encoding in ("base64", "quoted-printable") else None
             charset = "utf-8" if charset.startswith("utf") else charset
-            content.set_content(text.rstrip("\r\n"), part.type.removeprefix("text/"), charset, coding)
+            subtype = part.type.removeprefix("text/")
+            content.set_content(text.rstrip("\r\n"), subtype, charset, coding, params=part.flowed)
             return
     if part.type == "message/rfc822":
         content.set_content(message_from_bytes(data, policy=content.policy), filename=name)

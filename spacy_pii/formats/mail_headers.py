@@ -11,21 +11,21 @@ from typing import Any
 from urllib.parse import quote
 
 from spacy_pii.cells import apply_edits
-from spacy_pii.formats.base import Edits
+from spacy_pii.formats.base import Edits, Piece
 from spacy_pii.formats.joined import JoinedText
 
+_MAX_NAME = 255
 _ADDRESSES = ("from", "sender", "reply-to", "to", "cc", "bcc")
-_TEXTS = ("subject", "date", "message-id", "in-reply-to", "references", "content-id")
+_TEXTS = ("subject", "date", "message-id", "in-reply-to", "references")
 #: These are written anew. Any other header is left out, since it may hold a route, a signature or coded data.
-_STRUCTURE = ("mime-version", "content-type", "content-transfer-encoding", "content-disposition")
-_WORD_GAP = re.compile(r"_|(?<=[^\W\d])[.-]|[.-](?=[^\W\d])")
+_STRUCTURE = ("mime-version", "content-type", "content-transfer-encoding", "content-disposition", "content-id")
 
 
 class Headers:
-    """`text` holds all that is passed on. A name and its address are read as in `From: Ann Lee <ann@lee.org>`."""
+    """A name and its address are read as in `From: Ann Lee <ann@lee.org>`."""
 
     def __init__(self, part: EmailMessage, place: str) -> None:
-        self.text, self.left_out = JoinedText(place), 0
+        self._text, self.left_out = JoinedText(place), 0
         self._values: list[str] = []
         self._headers: list[tuple[str, list[int]]] = []
         for name, raw in part.raw_items():
@@ -42,12 +42,18 @@ class Headers:
             elif name.lower() not in _STRUCTURE:
                 self.left_out += 1
         self.file_name = _repaired(part.get_filename() or "")
-        self._stem = self.file_name.removesuffix(PurePath(self.file_name).suffix)
-        self._name = self._add(self._stem if "@" in self._stem else _WORD_GAP.sub(" ", self._stem), "\n")
+        stem = self.file_name.removesuffix(PurePath(self.file_name).suffix)
+        self._name = Piece(stem[:_MAX_NAME], place=f"{place}, file name", is_file_name=True)
+        self.content_id = next((raw for name, raw in part.raw_items() if name.lower() == "content-id"), "").strip(
+            "<> \t\r\n"
+        )
+
+    def pieces(self) -> list[Piece]:
+        return [*self._text.pieces(), self._name]
 
     def write(self, edited: Iterator[tuple[Any, Edits]], part: EmailMessage) -> str:
         """Give `part` its new headers, and return its new file name without the ending."""
-        edits = self.text.take(edited)
+        edits = self._text.take(edited)
         new = [" ".join(apply_edits(value, edits.get(i, ())).split()) for i, value in enumerate(self._values)]
         for name, numbers in self._headers:
             values = [new[number] for number in numbers]
@@ -56,13 +62,15 @@ class Headers:
                 part.set_raw(name, ",\n ".join(map(formataddr, zip(values[::2], addresses, strict=True))))
             else:
                 part.set_raw(name, Header(values[0], header_name=name).encode())
-        space = " " if " " in self._stem else "_"
-        safe = (edit._replace(new=edit.new.replace(" ", space)) for edit in edits.get(self._name, ()))
-        return re.sub(r'[\x00-\x1f\x85\u2028\u2029/\\:*?"<>|]', "_", apply_edits(self._stem, safe))
+        space = " " if " " in self._name.text else "_"
+        safe = (edit._replace(new=edit.new.replace(" ", space)) for edit in next(edited)[1][0])
+        return re.sub(r'[\x00-\x1f\x85\u2028\u2029/\\:*?"<>|]', "_", apply_edits(self._name.text, safe))
 
     def _add(self, value: str, before: str) -> int:
         self._values.append(_repaired(value))
-        return self.text.add(self._values[-1], before)
+        self._text.add(before)
+        self._text.add(self._values[-1], len(self._values) - 1)
+        return len(self._values) - 1
 
 
 def _repaired(value: str) -> str:

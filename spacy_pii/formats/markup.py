@@ -14,6 +14,7 @@ from spacy_pii.errors import InputError
 from spacy_pii.formats.base import Edits, Format, Options, Piece
 from spacy_pii.formats.decoding import read_text
 from spacy_pii.formats.joined import JoinedText
+from spacy_pii.formats.mail_text import is_wrapped
 from spacy_pii.formats.nested import GREY_GIF, read_whole
 
 _MAX_MEGABYTES = 50
@@ -38,9 +39,15 @@ _CODED_FILE = re.compile(
 _CSS_TEXT = re.compile(
     r"""(?is)font-family\s*:[^;{}<>]*|"([^"]*)"?|'([^']*)'?|url\((?!["'])([^)]*)|/\*(.*?)(?:\*/|\Z)"""
 )
+_AFTER_PATH = re.compile(r"(?s)[?#].*")
+_LINK_CUE = re.compile(r"\b(?:href|src|data|poster|action|background): ")
+_QUOTE_MARKS = re.compile(r"\s*+(?:&gt;\s*+)+")
 _FOLDED_SPACE = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 _WORD_GAP = re.compile(r"(?<=[a-z])(?=[A-Z])|[_.-]")
-_INLINE = re.compile(r"a|abbr|[biqsu]|bd[io]|big|cite|code|em|font|mark|nobr|small|span|strong|su[bp]|tt|wbr|ins")
+_INLINE = re.compile(
+    r"a|abbr|[biqsu]|bd[io]|big|cite|code|data|dfn|em|font|ins|kbd|mark|nobr|samp|small|span|strong|su[bp]|time|tt|var"
+    r"|wbr|o:p|st\d:\w+"  # the last two are Word's and Outlook's
+)
 _LAYOUT_ATTRIBUTE = re.compile(
     r"class|type|rel|role|target|lang|dir|charset|http-equiv|media|method|property|itemprop|face|(?:bg)?color|v?align"
     r"|width|height|sizes?|border|cell(?:padding|spacing)|(?:col|row)span|viewbox|d|points|transform|fill|stroke"
@@ -86,20 +93,23 @@ class Html(Format[Piece]):
         self.encoding, self._bom, chunks = read_text(io.BytesIO(data), file_name, encoding, options.code_pages)
         self._source = "".join(chunks)
         self._text, self._attributes, self._code = map(JoinedText, ("text", "attributes", "scripts and comments"))
-        self._stretches: dict[JoinedText, list[_Stretch]] = {self._text: [], self._attributes: [], self._code: []}
+        self._last_text = self._line = ""
+        self._links: list[_Stretch] = []
         self._cuts: list[Edit] = []
 
     def read(self) -> Iterator[Piece]:
         self._scan()
-        for joined in self._stretches:
+        for joined in (self._text, self._attributes, self._code):
             yield from joined.pieces()
 
     def write(self, edited: Iterable[tuple[Piece, Edits]], target: BinaryIO) -> None:
-        changes, edited = list(self._cuts), iter(edited)
-        for joined, stretches in self._stretches.items():
-            for number, edits in joined.take(edited).items():
-                start, end, text, write = stretches[number]
-                changes.append(Edit(start, end, write(text, edits)))
+        edited = iter(edited)
+        shared = self._text.take(edited) | self._attributes.take(edited) | self._code.take(edited)
+        for link in self._links:
+            if new := self.renamed(_AFTER_PATH.sub("", link.text)):
+                rest = _AFTER_PATH.search(apply_edits(link.text, shared.get(link, ())))
+                shared[link] = [Edit(0, len(link.text), new + (rest[0] if rest else ""))]
+        changes = [*self._cuts, *(Edit(s.start, s.end, s.write(s.text, edits)) for s, edits in shared.items())]
         target.write((self._bom + apply_edits(self._source, changes)).encode(self.encoding, "xmlcharrefreplace"))
 
     def unpack(self, output: BinaryIO) -> Iterator[str]:
@@ -119,7 +129,8 @@ class Html(Format[Piece]):
                 continue
             end = token.start() if token else len(source)
             if position < end and (self._is_html or not source[position:end].isspace() or not tags):
-                self._add_text(position, end, self._gap(tags), keeps_space)
+                rest = self._is_html and self._rest_of_quote(tags, position, end)
+                self._add_text(rest or position, end, " " if rest else self._gap(tags), keeps_space)
                 tags = []
             if token is None:
                 return
@@ -148,13 +159,19 @@ class Html(Format[Piece]):
         names = {tag["name"].lower() for tag in tags if not _is_inline(tag[0])}
         return "" if not names else "\t" if names <= {"td", "th"} else "\n"
 
+    def _rest_of_quote(self, tags: list[re.Match[str]], start: int, end: int) -> int | None:
+        """A reply quotes a wrapped line as `<br>&gt; `. Return where its text goes on, if it does."""
+        marks = _QUOTE_MARKS.match(self._source, start, end)
+        if not marks or [tag["name"].lower() for tag in tags] != ["br"]:
+            return None
+        return marks.end() if is_wrapped(self._line.strip(), self._source[marks.end() : end]) else None
+
     def _add_text(self, start: int, end: int, before: str, keeps_space: bool) -> None:
         """A line end in the source of HTML is shown as a space, and may lie inside a name."""
         if not keeps_space and not _CODED_FILE.search(self._source, start, end):
             for space in _FOLDED_SPACE.finditer(self._source, start, end):
                 self._add(self._text, start, space.start(), before, _as_text)
-                self._stretches[self._text].append(_Stretch(*space.span(), " ", _as_text))
-                self._text.add(" ")
+                self._text.add(" ", _Stretch(*space.span(), " ", _as_text))
                 start, before = space.end(), ""
         self._add(self._text, start, end, before, _as_text)
 
@@ -189,8 +206,13 @@ class Html(Format[Piece]):
         for coded in [*_CODED_FILE.finditer(self._source, start, end), None]:
             raw = self._source[start : coded.start() if coded else end]
             text = raw if write is _as_code else _unescape(raw)
-            self._stretches[joined].append(_Stretch(start, start + len(raw), text, write))
-            joined.add(text, before)
+            joined.add(before)
+            joined.add(text, stretch := _Stretch(start, start + len(raw), text, write))
+            if joined is self._text:
+                self._last_text = text
+                self._line = (("" if "\n" in before else self._line) + text)[-100:]
+            elif _LINK_CUE.search(before):
+                self._links.append(stretch)
             if coded:
                 start, before = coded.end(), "\n"
                 self._leave_out(coded)
@@ -225,7 +247,7 @@ class Xml(Html):
     def _gap(self, tags: list[re.Match[str]]) -> str:
         """Text runs on into an element inside it, and out again. Any other text is read after its element's name."""
         is_mixed = len({tag["closes"] for tag in tags}) < 2 and not any(tag[0].endswith("/>") for tag in tags)
-        if is_mixed and any(stretch.text.strip() for stretch in self._stretches[self._text][-1:]):
+        if is_mixed and self._last_text.strip():
             return ""
         return _cue(tags[-1]["name"]) if tags and not tags[-1]["closes"] else "\n"
 

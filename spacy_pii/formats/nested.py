@@ -11,8 +11,11 @@ from spacy_pii.errors import InputError
 from spacy_pii.formats.base import Edits, Format, Piece, Unit
 
 MAX_DEPTH = 3
-#: One grey pixel, in Base64.
-GREY_GIF = "R0lGODlhAQABAIAAAMDAwAAAACwAAAAAAQABAAACAkQBADs="
+#: A grey box in Base64, large enough to be seen where nothing gives its size.
+GREY_GIF = (
+    "R0lGODdhYAAwAIEAAMDAwAAAAAAAAAAAACwAAAAAYAAwAEAIbwABCBxIsKDBgwgTKlzIsKHDhxAjSpxIsaLFixgzatzIsaPHjyBD"
+    "ihxJsqTJkyhTqlzJsqXLlzBjypxJs6bNmzhz6tzJs6fPn0CDCh1KtKjRo0iTKl3KtKnTp1CjSp1KtarVq1izat3KtavXrzADAgA7"
+)
 
 
 def read_whole(stream: BinaryIO, file_name: str, megabytes: int) -> bytes:

@@ -1,6 +1,7 @@
 import base64
 import json
 import mailbox
+import re
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from pathlib import Path
@@ -43,7 +44,7 @@ def test_every_place_in_a_page(cli, surrogate):
     status, raw, err = cli(["anonymize", "a.html", *KNOWN], {"a.html": PAGE})
     page, new = raw.decode(), surrogate(NAME, "PERSON")
     assert status == 0 and not any(old in page for old in ("Marta", "Quill", "eather", "mq77", PICTURE))
-    assert f"<p>Dear {new}<b></b> &amp; {new}, " in page and f"var who = '{new}';" in page
+    assert f"<p>Dear {new.replace(' ', '<b> ')}</b> &amp; {new}, " in page and f"var who = '{new}';" in page
     assert '<body class="wide">' in page and "Left out of documents: pictures 1." in err
     assert PICTURE in cli(["anonymize", "a.html", "--keep-pictures", *KNOWN]).out
 
@@ -167,3 +168,97 @@ def test_a_space_after_the_transfer_encoding_changes_nothing(tmp_path):
         anonymizer.anonymize_file(source, target := tmp_path / f"new{number}.eml")
         texts.append(message_from_bytes(target.read_bytes(), policy=policy.default).get_content().strip())
     assert texts == ["Write to <EMAIL_1>"] * 2
+
+
+def test_each_new_word_keeps_its_font(cli, surrogate):
+    given, surname = surrogate(NAME, "PERSON").split()
+    page = cli(["anonymize", "a.html", *KNOWN], {"a.html": "<p><b>Marta</b> <i>Quillfeather</i>.</p>"}).out
+    assert page == f"<p><b>{given}</b> <i>{surname}</i>.</p>"
+
+
+@pytest.mark.parametrize("bad", [f"X-Owner: {NAME}\n\nHi", "To: a@b.org\nContent-Type: application/pkcs7-mime\n\nAAAA"])
+def test_a_mailbox_loses_only_the_message_that_cannot_be_read(cli, bad):
+    box = "".join(f"From - Mon May  3 10:00:00 2021\n{each}\n\n" for each in ("Subject: a\n", bad, "Subject: b\n"))
+    status, _, err = cli("anonymize a.mbox -o b.mbox --report r.json", {"a.mbox": box})
+    assert status == 0 and "message 2 is" in err and [each["Subject"] for each in mailbox.mbox("b.mbox")] == ["a", "b"]
+    assert json.loads(Path("r.json").read_text())["parts_left_out"] == {"messages": 1}
+    assert "message 2 is" in cli("detect a.mbox").err
+
+
+@pytest.mark.parametrize("pattern", ["{0}{1}_CV", "CV{0}{1}2", "{1}{0}", "{0}-{1}"])
+def test_a_name_in_a_files_name_gets_its_one_surrogate(cli, surrogate, pattern):
+    old, new = (pattern.format(*name.split()) for name in (NAME, surrogate(NAME, "PERSON")))
+    mail = EmailMessage()
+    mail.add_attachment("Hello", filename=f"{old}.txt")
+    cli(["anonymize", "in", "-o", "out", *KNOWN], {f"in/{old}.eml": mail.as_bytes()})
+    assert f'filename="{new}.txt"' in Path(f"out/{new}.eml").read_text()
+
+
+def test_a_listed_word_with_a_capital_inside_stays_one_word(cli):
+    cli("anonymize in -o out --known ORG=FernPost", {"in/FernPost.txt": "FernPost"})
+    [file] = Path("out").iterdir()
+    assert file.stem.replace("_", " ") == file.read_text() != "FernPost"
+
+
+def test_an_address_in_a_link_gets_the_surrogate_that_it_has_in_the_text(cli):
+    mail = "mquillfeather@fernpost.org"
+    page = f'<p>Full name: {NAME}\t{mail}</p><a href="https://fernpost.org/?to={mail.replace("@", "%40")}">stop</a>'
+    page = cli(["anonymize", "a.html", "--deny", f"PERSON={NAME}"], {"a.html": page}).out
+    in_text, in_link = re.findall(r"(\w+)(?:@|%40)", page)
+    assert in_text == in_link != "mquillfeather"
+
+
+WORDS = "Please send the keys and all the papers of the house to"
+
+
+@pytest.mark.parametrize(
+    ("kind", "body"),
+    [
+        ("plain", f"> {WORDS} 14 Larkspur\n> Road. {WORDS} Marta\n> Quillfeather.\n"),
+        ("plain", f"> > {WORDS} 14\r\n> > Larkspur Road. {WORDS}\r\n> > Marta Quillfeather.\r\n"),
+        ("plain", f"{WORDS} 14 Larkspur\nRoad. {WORDS} Marta\nQuillfeather.\n"),
+        ("plain; format=flowed", ">> To 14 Larkspur \n>> Road, for Marta \n>> Quillfeather.\n"),
+        ("html", f"&gt; {WORDS} 14 Larkspur<br>\n&gt; Road. {WORDS} Marta<br>\n&gt; Quillfeather.\n"),
+    ],
+)
+def test_a_wrapped_value_is_replaced_as_a_whole_and_keeps_its_lines(cli, surrogate, kind, body):
+    mail = f"Content-Type: text/{kind}\n\n{body}"
+    raw = cli(["anonymize", "a.eml", "--known", "ADDRESS=14 Larkspur Road", *KNOWN], {"a.eml": mail}).raw
+    new, expected = message_from_bytes(raw, policy=policy.default), body
+    words = f"{surrogate('14 Larkspur Road', 'ADDRESS')} {surrogate(NAME, 'PERSON')}".split()
+    for old, word in zip(f"14 Larkspur Road {NAME}".split(), words, strict=True):
+        expected = expected.replace(old, word)
+    assert new.get_content().splitlines() == expected.splitlines()
+    assert new.get_param("format") == ("flowed" if "flowed" in kind else None)
+
+
+def test_a_word_that_flowed_text_has_broken_is_found(cli, surrogate):
+    mail = f"Content-Type: text/plain; format=flowed; DelSp=Yes\n\nTo {MAIL[:7]} \n{MAIL[7:]}.\n"
+    new = message_from_bytes(cli("anonymize a.eml", {"a.eml": mail}).raw, policy=policy.default)
+    assert (new.get_content(), new.get_param("delsp")) == (f"To {surrogate(MAIL, 'EMAIL')} \n.\n", "yes")
+
+
+def test_links_follow_the_new_names_of_files(cli, surrogate):
+    links = ["../{0}/{1}.html#top", "../{0}/", "../Index-2.txt"]
+    page = "".join(f'<a href="{link}">a</a>' for link in links)
+    folder, new = NAME.replace(" ", "%20"), surrogate(NAME, "PERSON")
+    files = {f"in/{NAME}/MartaQuillfeather.html": "", "in/INDEX.txt": "", "in/Index.txt": ""}
+    files["in/a/a.html"] = page.format(folder, "MartaQuillfeather").replace("Index-2", "../in/Index")
+    cli(["anonymize", "in", "-o", "out", *KNOWN], files)
+    assert Path("out/a/a.html").read_text() == page.format(new.replace(" ", "%20"), new.replace(" ", ""))
+    assert Path("out", new, f"{new.replace(' ', '')}.html").exists() and Path("out/Index-2.txt").exists()
+
+
+def test_a_picture_keeps_its_link(cli):
+    mail, id = EmailMessage(), "MartaQuillfeather.png@01D9.4A5B6C70"
+    mail.set_content(f'<img src="cid:{id.replace("@", "%40")}">', "html")
+    mail.add_related(b"", "image", "png", cid=f"<{id}>")
+    raw = cli("anonymize a.eml", {"a.eml": mail.as_bytes()}).raw
+    page, picture = message_from_bytes(raw, policy=policy.default).iter_parts()
+    assert page.get_content() == f'<img src="cid:{picture["Content-ID"][1:-1]}">\n' and b"Quill" not in raw
+
+
+@pytest.mark.parametrize("charset", ["idna", "utf\x0b8", "unheard-of"])
+def test_a_broken_name_of_a_character_set_loses_no_message(cli, surrogate, charset):
+    box = f'From - Mon May  3 10:00:00 2021\nContent-Type: text/plain; charset="{charset}"\n\n{MAIL}\n'
+    assert surrogate(MAIL, "EMAIL") in cli("anonymize a.mbox", {"a.mbox": box}).out

@@ -281,3 +281,14 @@ def test_libreoffice_opens_the_output(anonymize, surrogate, tmp_path):
     for name, ending in [("out-a.docx", "fodt"), ("out-b.xlsx", "fods"), ("out-c.pptx", "fodp")]:
         subprocess.run([*command, ending, name], check=True, capture_output=True)
         assert surrogate(NAME, "PERSON").split()[0] in Path(name).with_suffix(f".{ending}").read_text("utf-8")
+
+
+def test_links_follow_the_new_names_of_files(cli, surrogate):
+    old, new = (f"{name.replace(' ', '')}.txt" for name in (NAME, surrogate(NAME, "PERSON")))
+    field = f"<w:p>{run(f'HYPERLINK &quot;{old}&quot;', 'instrText')}</w:p>"
+    letter = docx(field, ("hyperlink", old, None), ("hyperlink", f"elsewhere/{old}", None))
+    done = cli(["anonymize", "in", "-o", "out", "--known", f"PERSON={NAME}"], {"in/a.docx": letter, f"in/{old}": ""})
+    with zipfile.ZipFile("out/a.docx") as archive:
+        assert f'HYPERLINK "{new}"' in archive.read("word/document.xml").decode()
+        links = archive.read("word/_rels/document.xml.rels").decode()
+    assert re.findall('Target="(.*?)"', links) == [new, "removed"] and "links to files 1" in done.err

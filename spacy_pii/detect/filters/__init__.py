@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from spacy_pii.detect.filters import cells, edges, fit, machine, paths, repeats, rules
+from spacy_pii.detect.filters import cells, citations, edges, fit, machine, paths, repeats, rules
 from spacy_pii.detect.filters.evidence import Evidence
 from spacy_pii.findings import Finding
 from spacy_pii.labels import ON_REQUEST
@@ -23,10 +23,12 @@ FILTERS: tuple[Callable[[list[Finding], Evidence], Iterable[Finding]], ...] = (
     edges.trim_titles,
     edges.grow_ids,
     fit.grow_to_tokens,
+    citations.fit_to_citations,
     machine.cut_notations,
     machine.cut_markup,
     fit.trim_neighbours,
     paths.narrow_in_file_names,
+    paths.prefer_full_names,
     machine.drop_code,
     fit.fit_labels,
     repeats.add_repeated_names,
@@ -41,7 +43,7 @@ FILTERS: tuple[Callable[[list[Finding], Evidence], Iterable[Finding]], ...] = (
 
 def apply_filters(predictions: list[Finding], evidence: Evidence) -> list[Finding]:
     """Run each filter on what the one before it left. A prediction that is trimmed to nothing is dropped."""
-    predictions = [*predictions, *paths.names_in_paths(evidence)]
+    predictions = [*predictions, *paths.names_in_paths(evidence), *citations.cited_authors(evidence)]
     for step in FILTERS:
         if predictions:
             predictions = [p for p in step(predictions, evidence) if p.start_char < p.end_char]

@@ -60,12 +60,16 @@ def cut_markup(predictions: list[Finding], evidence: Evidence) -> Iterator[Findi
     text = evidence.text
     fixed = paint(len(text), fixed_parts(text))
     for prediction in predictions:
-        start, end = prediction.span
-        if any(fixed[start:end]):
-            rest = "".join("\0" if fixed[at] else text[at] for at in range(start, end))
-            yield from (prediction.at(start + piece.start(), start + piece.end()) for piece in _PIECE.finditer(rest))
-        else:
-            yield prediction
+        yield from unpainted(prediction, text, fixed)
+
+
+def unpainted(prediction: Finding, text: str, painted: bytearray) -> list[Finding]:
+    """Return what is left of a prediction without the painted characters."""
+    start, end = prediction.span
+    if not any(painted[start:end]):
+        return [prediction]
+    rest = "".join("\0" if painted[at] else text[at] for at in range(start, end))
+    return [prediction.at(start + piece.start(), start + piece.end()) for piece in _PIECE.finditer(rest)]
 
 
 def drop_code(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from spacy_pii.detect.filters.evidence import Evidence
+from spacy_pii.detect.filters.machine import unpainted
 from spacy_pii.detect.rules.program_text import TERMS
-from spacy_pii.findings import Finding
+from spacy_pii.findings import Finding, paint
 from spacy_pii.text.words import normalise
 
 _REACH = 120
@@ -59,6 +60,18 @@ def _naming_parts(prediction: Finding, end: int, is_program: bool, evidence: Evi
             label = "USERNAME" if len(words) > 1 or _is_rare(words[0], evidence) else ""
         if label:
             yield Finding(*part.span(), label, None, prediction.score, prediction.source)
+
+
+def prefer_full_names(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:
+    """Cut the full names in file names out of predictions, so that JaneRoss.pdf gets the surrogate of Jane Ross."""
+    text = evidence.text
+    files = paint(len(text), ((stem, ending.start()) for stem, ending in _files(text, 0, len(text))))
+    names = [f for f in names_in_paths(evidence) if f.label == "PERSON" and files[f.start_char]] if 1 in files else []
+    joined = {f.span for pair in pairwise(names) if pair[0].end_char == pair[1].start_char for f in pair}
+    painted = paint(len(text), joined)
+    for prediction in predictions:
+        is_whole = prediction.span in joined or prediction.label in ("URL", "EMAIL")
+        yield from [prediction] if is_whole else unpainted(prediction, text, painted)
 
 
 def names_in_paths(evidence: Evidence) -> Iterator[Finding]:

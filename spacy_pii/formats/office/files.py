@@ -5,19 +5,19 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 from io import BytesIO
+from itertools import filterfalse
 from typing import BinaryIO, ClassVar
 from xml.etree import ElementTree
 
-from spacy_pii.cells import Cell, Column, Edit, apply_edits
+from spacy_pii.cells import Cell, Column, apply_edits
 from spacy_pii.errors import InputError
-from spacy_pii.findings import overlapping_parts
 from spacy_pii.formats.base import Edits, Format, Options, Piece, Unit
+from spacy_pii.formats.joined import JoinedText
 from spacy_pii.formats.office import syntax
-from spacy_pii.formats.office.leaving_out import PACKED, leave_out
+from spacy_pii.formats.office.leaving_out import PACKED, is_path, leave_out
 from spacy_pii.formats.office.markup import Value, scan, set_text
 from spacy_pii.formats.office.package import Package, damaged, local
 from spacy_pii.formats.office.sheets import Sheets, is_date_format
-from spacy_pii.formats.office.story import Story
 from spacy_pii.formats.records import Record
 
 _MAX_SHEET_NAME = 31
@@ -36,7 +36,7 @@ class Office(Format[Unit]):
         super().__init__(stream, file_name, options)
         if not (find_spec("lxml") and find_spec("PIL")):
             raise InputError(f'{file_name} is an Office file. Install the extra: pip install ".[documents]"')
-        self._story, self._seen, self._people = Story(), set[str](), dict[str, None]()
+        self._story, self._seen, self._people = JoinedText(), set[str](), dict[str, None]()
         #: The new text of each value that changes.
         self._new: dict[str, str] = {}
         self._sheet_names: dict[str, str] = {}
@@ -60,15 +60,13 @@ class Office(Format[Unit]):
             self._label = value.label
             value.syntax(value.get(), self._collect)
         self._label = ""
-        for link in self._links:
+        for link in filterfalse(is_path, self._links):
             syntax.link(link.address or "", self._collect)
 
         authors = [Cell(at, at + 1, name, ("author",), "title", _PERSON) for at, name in enumerate(self._people)]
-        parts = overlapping_parts(["".join(self._story.texts)])
         units: list[Unit] = [record for record, _ in self._sheets.rows]
         units.append(Record(0, 0, cells=authors, is_data=False))
-        units += (Piece(part.text, part.offset, before=part.before, after=part.after) for part in parts)
-        self._own_units = len(units)
+        units += self._story.pieces()
         units += (unit for nested in self._embedded.values() for unit in nested.units)
         self._characters = sum(map(_characters, units))
         yield from units
@@ -102,6 +100,8 @@ class Office(Format[Unit]):
     def _replace(self, text: str, kind: syntax.Kind = "text") -> str:
         if kind == "sheet":
             return self._sheet_name(text)
+        if "." in text and (path := self.renamed(text)):  # as in a HYPERLINK field or formula
+            return path
         of_cell = self._sheets.new.get(text)
         if of_cell is not None and (
             kind in ("cell", "number") or (of_cell != text and kind == "text" and len(text) > 4)
@@ -124,20 +124,18 @@ class Office(Format[Unit]):
 
     def write(self, edited: Iterable[tuple[Unit, Edits]], target: BinaryIO) -> None:
         pairs = iter(list(edited))
-        story_edits: list[Edit] = []
-        for at in range(self._own_units):
+        for at in range(len(self._sheets.rows) + 1):
             unit, edits = next(pairs)
-            if isinstance(unit, Piece):
-                story_edits += (Edit(start + unit.offset, end + unit.offset, new) for start, end, new in edits[0])
-            elif at < len(self._sheets.rows):
+            assert isinstance(unit, Record)
+            if at < len(self._sheets.rows):
                 self._sheets.write(unit, self._sheets.rows[at][1], edits)
             else:
                 self._new |= {c.text: apply_edits(c.text, own) for c, own in zip(unit.cells, edits, strict=True)}
-        for owner, text in self._story.edited(story_edits):
+        for owner, changes in self._story.take(pairs).items():
             if isinstance(owner, str):
-                self._new.setdefault(owner, text)
+                self._new.setdefault(owner, apply_edits(owner, changes))
             else:
-                set_text(owner, text)
+                set_text(owner, apply_edits(owner.text, changes))
         for part, nested in self._embedded.items():
             part.data = nested.write(pairs)
             if isinstance(book := nested.inner, Xlsx):  # a chart shows copies of its cells
@@ -146,7 +144,13 @@ class Office(Format[Unit]):
         for value in self._values:
             value.set(value.syntax(value.get(), self._replace))
         for link in self._links:
-            link.address = syntax.link(link.address or "", self._replace)
+            if not is_path(link):
+                link.address = syntax.link(link.address or "", self._replace)
+            elif new := self.renamed((link.address or "").partition("#")[0]):
+                link.address = new
+            else:
+                link.address = "removed"
+                self._removed["links to files"] += 1
         self.left_out.update(self._removed)
         self._package.write(target)
 

@@ -48,9 +48,6 @@ def leave_out(package: Package, file: Format[Unit]) -> tuple[Counter[str], dict[
                 stays[link.part] = link.kind != "calcChain" and examine(link.part, link.kind)
             if link.address is None and not (link.part and stays[link.part]):
                 gone.add(link.id)
-            elif _is_path(link):
-                counts["links to files"] += 1
-                link.address = "removed"
         part.links = [link for link in part.links if link.id not in gone]
         if part.root is not None:
             remove_copies(part.root)
@@ -59,8 +56,8 @@ def leave_out(package: Package, file: Format[Unit]) -> tuple[Counter[str], dict[
     return +counts, embedded
 
 
-def _is_path(link: Link) -> bool:
-    """Names in a path are too easy to miss, and the file that it leads to does not come along."""
+def is_path(link: Link) -> bool:
+    """Names in a path are too easy to miss, so such a link stays only if its file is in the same run."""
     return bool(link.address and not re.match("(?i)https?:|mailto:|tel:|#", link.address))
 
 

@@ -5,9 +5,9 @@ from collections.abc import Container, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from spacy_pii.formats.joined import JoinedText
 from spacy_pii.formats.office import syntax
 from spacy_pii.formats.office.package import Element, local, remove
-from spacy_pii.formats.office.story import Story
 from spacy_pii.formats.office.syntax import Syntax
 
 
@@ -116,7 +116,7 @@ def remove_copies(root: Element) -> None:
         remove(parent.getparent() if parent is not None and local(parent.tag) == "Choice" else element)
 
 
-def scan(root: Element, story: Story, taken: Container[Element]) -> Iterator[Value]:
+def scan(root: Element, story: JoinedText, taken: Container[Element]) -> Iterator[Value]:
     """Add a part's paragraphs to the story, and yield its other values, except for the texts that are `taken`."""
     runs: set[Element] = set()
     for element in root.iter():
@@ -174,7 +174,7 @@ def _label(element: Element, key: str) -> str:
     return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", names[0] if names else local(key))
 
 
-def _add_paragraph(paragraph: Element, story: Story) -> list[Element]:
+def _add_paragraph(paragraph: Element, story: JoinedText) -> list[Element]:
     """A paragraph with tracked deletions is read twice: as it is, and as it was. Return its runs."""
     items, code = [], None
     for element, change in _contents(paragraph, ""):

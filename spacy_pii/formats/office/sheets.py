@@ -12,9 +12,9 @@ from typing import NamedTuple
 from spacy_pii.cells import Cell, Column, Edit, apply_edits
 from spacy_pii.detect.fields.headers import familiarity
 from spacy_pii.formats.base import Edits, Options
+from spacy_pii.formats.joined import JoinedText
 from spacy_pii.formats.office.markup import set_text
 from spacy_pii.formats.office.package import Element, local, remove
-from spacy_pii.formats.office.story import Story
 from spacy_pii.formats.office.syntax import NUMBER, is_constant
 from spacy_pii.formats.records import Record
 from spacy_pii.formats.tables import header_among
@@ -165,11 +165,11 @@ class Sheets:
         is_shared = source.element.get("t") == "s"
         key = (source.string, tuple(edits))
         if not is_shared or key not in self._written:
-            string, story = deepcopy(source.string) if is_shared else source.string, Story()
+            string, story = deepcopy(source.string) if is_shared else source.string, JoinedText()
             for run in string.iter("{*}t"):
                 story.add(run.text or "", run)
-            for run, text in story.edited(edits):
-                set_text(run, text)
+            for run, own in story.share(edits).items():
+                set_text(run, apply_edits(run.text, own))
             if is_shared:
                 self._written[key] = len(self._written)
                 self._shared.append(string)

@@ -1,0 +1,65 @@
+"""What a file's name gives away. It has no context, and its words are joined by signs or by capitals."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+from spacy_pii.detect.columns.values import is_ordinary
+from spacy_pii.detect.detector import Detector, Known
+from spacy_pii.findings import Finding, is_prediction, merge
+
+_LETTERS = re.compile(r"[^\W\d_]+")
+
+
+def find_in_file_name(stem: str, detector: Detector, known: Known) -> list[Finding]:
+    """Read a name as it is, with spaces for its signs, and with the words of `JaneDoe` apart."""
+
+    def detect(view: str) -> list[Finding]:
+        found = detector.detect(view, detector.language(view), known)
+        return [f for f in found if not (is_prediction(f) and is_ordinary(view, f, detector))]
+
+    views = [stem, stem.replace("_", " "), re.sub(r"[_.-]", " ", stem)]
+    found = [finding for view in dict.fromkeys(views) for finding in detect(view)]
+    apart = [
+        f for f in _with_words_apart(views[-1], detect) if not _meets(f, [g for g in found if not is_prediction(g)])
+    ]
+    people = [finding for finding in apart if finding.label == "PERSON"]
+    if not people:
+        return merge(found)
+    # Taken as one word or as a firm, the name would get another surrogate than it has elsewhere.
+    return merge([*apart, *(finding for finding in found if not _meets(finding, people))])
+
+
+def _with_words_apart(name: str, detect: Callable[[str], list[Finding]]) -> Iterator[Finding]:
+    """Yield nothing for a name without joined words. Each word of a person's name is a finding of its own."""
+    if not (gaps := list(_gaps(name))):
+        return
+    words = list(pairwise([0, *gaps, len(name)]))
+    places = [at for start, end in words for at in range(start, end + 1)]
+    for finding in detect(" ".join(name[start:end] for start, end in words)):
+        start, end = places[finding.start_char], places[finding.end_char]
+        cuts = [gap for gap in gaps if start < gap < end and finding.label == "PERSON"]
+        yield from (finding.at(*span) for span in pairwise([start, *cuts, end]))
+
+
+def _gaps(name: str) -> Iterator[int]:
+    """Yield where a capital starts a new word. After a short start, as in McDonald or DeVito, it does not.
+
+    >>> list(_gaps("CVJanMcDonald_IDs"))
+    [2, 5]
+    """
+    for letters in _LETTERS.finditer(name):
+        start = letters.start()
+        for at in range(start + 1, letters.end()):
+            before, after = name[start:at], name[at + 1 : min(at + 3, letters.end())]
+            ends_word = before[-1].islower() and len(before) > 2 and before != "Mac"
+            if name[at].isupper() and (
+                ends_word or (before.isupper() and len(before) > 1 and len(after) == 2 and after.islower())
+            ):
+                yield (start := at)
+        if start > letters.start() and name[letters.end() : letters.end() + 1].isdigit():
+            yield letters.end()
+
+
+def _meets(finding: Finding, others: list[Finding]) -> bool:
+    return any(other.start_char < finding.end_char and finding.start_char < other.end_char for other in others)
