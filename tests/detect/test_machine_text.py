@@ -57,6 +57,24 @@ def test_machine_text_stays(marked):
 
 
 @pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("see Du et al. (2021)", ["PERSON Du"]),
+        ("see «PERSON Wu et al». and Li, et. al.", ["PERSON Wu", "PERSON Li"]),
+        ("(«DATE May et al., 2019»)", ["PERSON May", "DATE 2019"]),
+        ("«PERSON The Du» et «PERSON al». study", ["PERSON Du"]),
+        ("Ng JA, et al. and WU ET AL.", ["PERSON Ng JA", "PERSON WU"]),
+        ("«PERSON van der Berg» et al.", ["PERSON van der Berg"]),
+        ("«ORG Fernpost Holdings» et al. v. the state", ["ORG Fernpost Holdings"]),
+        ("Paris et Al Jazeera, Paris et alentours, the banks et al.", []),
+        ("see «USERNAME JaneRoss_CV».pdf", ["PERSON Jane", "PERSON Ross"]),
+    ],
+)
+def test_surnames_in_citations_and_joined_names_in_files(marked, expected):
+    assert filtered(marked) == expected
+
+
+@pytest.mark.parametrize(
     "marked",
     [
         SYSLOG + "«USERNAME mkowalski»: hello",
