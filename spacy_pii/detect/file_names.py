@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
+from spacy_pii.detect.cells import outside
 from spacy_pii.detect.columns.values import is_ordinary
 from spacy_pii.detect.detector import Detector, Known
 from spacy_pii.findings import Finding, is_prediction, merge
@@ -20,14 +21,17 @@ def find_in_file_name(stem: str, detector: Detector, known: Known) -> list[Findi
 
     views = [stem, stem.replace("_", " "), re.sub(r"[_.-]", " ", stem)]
     found = [finding for view in dict.fromkeys(views) for finding in detect(view)]
-    apart = [
-        f for f in _with_words_apart(views[-1], detect) if not _meets(f, [g for g in found if not is_prediction(g)])
-    ]
-    people = [finding for finding in apart if finding.label == "PERSON"]
+    certain = [finding for finding in found if not is_prediction(finding)]
+    # Each run of letters is also read alone, since the model takes "CV Jane Doe" for a firm.
+    alone = (f.moved(run.start()) for run in _LETTERS.finditer(stem) for f in _with_words_apart(run[0], detect))
+    apart = [finding for finding in _with_words_apart(views[-1], detect) if not _meets(finding, certain)]
+    people = merge(f for f in [*apart, *alone] if f.label == "PERSON" and not _meets(f, certain))
     if not people:
         return merge(found)
     # Taken as one word or as a firm, the name would get another surrogate than it has elsewhere.
-    return merge([*apart, *(finding for finding in found if not _meets(finding, people))])
+    return merge(
+        [*people, *outside(stem, apart, people), *(finding for finding in found if not _meets(finding, people))]
+    )
 
 
 def _with_words_apart(name: str, detect: Callable[[str], list[Finding]]) -> Iterator[Finding]:
