@@ -149,8 +149,12 @@ class Part(NamedTuple):
 
 def overlapping_parts(chunks: Iterable[str]) -> Iterator[Part]:
     """Yield the parts that `cut` makes, each with its overlaps."""
+    return with_overlaps(cut(chunks))
+
+
+def with_overlaps(texts: Iterable[str]) -> Iterator[Part]:
     offset, before = 0, ""
-    for text, following in pairwise(chain(cut(chunks), [""])):
+    for text, following in pairwise(chain(texts, [""])):
         yield Part(text, offset, before, following[:OVERLAP])
         offset, before = offset + len(text), text[-OVERLAP:]
 

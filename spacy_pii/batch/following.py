@@ -1,14 +1,17 @@
 """`anonymize --follow`: each line of a pipe is written as soon as it has come."""
 
 import io
+import warnings
 from collections import Counter
 from typing import BinaryIO
 
 from spacy_pii.batch.job import Job
+from spacy_pii.batch.namesakes import NOT_FOUND
 from spacy_pii.batch.tally import Tally
 from spacy_pii.engine.core import Engine
 from spacy_pii.engine.lines import Lines
 from spacy_pii.errors import InputError, SettingError
+from spacy_pii.policy.kept_person import KEPT
 
 _LONGEST_LINE = 10_000_000
 
@@ -17,7 +20,7 @@ def follow(job: Job, source: BinaryIO, target: BinaryIO) -> Tally:
     """Anonymise lines of text until the source ends, and return what was found."""
     if job.fields.required or job.fields.named or job.format not in (None, "text") or job.workers > 1:
         raise SettingError("--follow reads lines of text in one process. Leave out --format, --workers and the fields.")
-    encoding, tally = job.encoding or "utf-8", Tally()
+    encoding, tally, lacks_person = job.encoding or "utf-8", Tally(), bool(job.settings.keep_person)
     lines = Lines(Engine(job.settings), subject=job.subject, tenant=job.tenant, known=job.known)
     try:
         reader = io.TextIOWrapper(source, encoding, errors="surrogateescape", newline="\n")
@@ -30,11 +33,14 @@ def follow(job: Job, source: BinaryIO, target: BinaryIO) -> Tally:
                 raise InputError(f"The input is binary, or has a line of over {_LONGEST_LINE:,} characters.")
             result = lines.anonymize(_readable(line))
             tally.count(Counter(finding.label for finding in result.findings))
+            lacks_person &= all(finding.kind != KEPT for finding in result.findings)
             writer.write(result.text)
             writer.flush()
     finally:
         reader.detach()
         writer.detach()
+    if lacks_person:
+        warnings.warn(NOT_FOUND, stacklevel=1)
     return tally
 
 

@@ -4,7 +4,7 @@ import json
 import shutil
 import sqlite3
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -15,6 +15,8 @@ from spacy_pii.batch.report import report
 from spacy_pii.batch.tally import Tally
 from spacy_pii.errors import InputError
 from spacy_pii.keys import Key
+from spacy_pii.policy.kept_person import KEPT, verdict
+from spacy_pii.policy.name_forms import Mention
 from spacy_pii.vault import Vault
 
 _JOURNAL = "journal.db"
@@ -31,7 +33,13 @@ def job_key(job: Job, key: Key, vault: Vault | None) -> Key:
 class IncompleteFolder:
     """The finished files, and a journal of them. It knows each input only by HMACs under the `job_key`."""
 
-    def __init__(self, target: Path, key: Key, files: Sequence[File]) -> None:
+    def __init__(self, target: Path, key: Key, files: Sequence[File], seen: Collection[Mention] = ()) -> None:
+        # A repaired or added file may bring a namesake of the kept person, which changes the other files.
+        self._verdicts = "".join(
+            sorted(
+                ascii([m.fit, sorted(m.words), sorted(m.initials), m.middle]) for m in seen if verdict(m, seen) == KEPT
+            )
+        )
         self._target, self._key, self._inputs = target.resolve(), key, files
         self._root = self._target.with_name(f"{self._target.name}.incomplete")
         self._files = self._root / "files"
@@ -91,7 +99,7 @@ class IncompleteFolder:
 
     def _decisions(self, file: File) -> str:
         """Repairing one table may change how the keys of another are decided, which must then be written again."""
-        return self._key.digest("columns", ascii(file.table)).hex()
+        return self._key.digest("columns", ascii(file.table) + self._verdicts).hex()
 
     def _resume(self) -> None:
         entries = self._read_journal()

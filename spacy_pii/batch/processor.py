@@ -24,6 +24,8 @@ from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding, Part, is_prediction, merge
 from spacy_pii.formats.base import Edits, Piece, Unit
 from spacy_pii.formats.records import Record
+from spacy_pii.policy.kept_person import Seen
+from spacy_pii.text.codings import FILE
 
 _NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
 _ENDING = re.compile(r"\.[A-Za-z][a-z\d]{0,5}\Z|\.[A-Z]{2,5}\Z|(?i:(?:\.snappy|\.zstd)?\.parquet)\Z")
@@ -65,6 +67,8 @@ class Processor:
     def __init__(self, engine: Engine, job: Job) -> None:
         self._engine, self._job, self._fields = engine, job, job.fields
         self._given = Context(job.subject, None, job.known)
+        #: The mentions of the kept person's name in the whole run. They are set before the first task.
+        self.seen: Seen = None
         self._earlier_parts: Conversation | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -72,7 +76,7 @@ class Processor:
 
     @cached_property
     def _records(self) -> Records:
-        return Records(self._engine, self._fields, self._given, self._job.tenant)
+        return Records(self._engine, self._fields, self._given, self._job.tenant, self.seen)
 
     def __call__(self, task: Task) -> Done:
         done = Done()
@@ -127,6 +131,7 @@ class Processor:
         )
         found, taken = self._engine.detector.detect_part(part, lang, self._engine.detector.known(self._given.known))
         tally.count(Counter(finding.label for finding in found))
+        tally.left_out += sum(finding.kind == FILE for finding in found)
         if not self._job.replaces:
             place = {"place": piece.place} if piece.place else {}
             return Outcome(spans=[place | _span(finding.moved(piece.offset)) for finding in found])
@@ -144,7 +149,7 @@ class Processor:
         examined = self._records.examine(record.cells, cells, task.table, is_data=record.is_data)
         hits, context = examined.hits, examined.context
         tally.records += record.is_data
-        tally.left_out += record.left_out
+        tally.left_out += record.left_out + sum(finding.kind == FILE for _, found in hits for finding in found)
         for cell, findings in hits:
             tally.count(Counter(finding.label for finding in findings), self._shown(cell, context, task.table))
         if not self._job.replaces:

@@ -70,19 +70,34 @@ def sample(file: File, options: Options, records: int) -> Iterator[Sequence[Cell
     """Yield the cells of a file's first records, and leave it to be read again. A fault is raised only then."""
     assert file.format
     with ExitStack() as opened, suppress(InputError):
-        stream: Any = opened.enter_context(file.source.open())
-        if stream.seekable():
-            opened.callback(stream.seek, stream.tell())
-        else:
-            file.opened.enter_context(opened.pop_all())
-            file.pipe = _HashedPipe(stream, taken=bytearray())
-            stream = io.BufferedReader(file.pipe)
-        document, size = file.format(stream, file.source.name, options), 0
+        document, size = file.format(_open_ahead(file, opened), file.source.name, options), 0
         for unit in islice((u for u in document.read() if isinstance(u, Piece) or u.cells or u.fault), records):
             if isinstance(unit, Record):
                 yield unit.cells
             if (size := size + document.size(unit)) > _SAMPLE_BYTES:
                 break
+
+
+def read_ahead(file: File, options: Options) -> Iterator[Unit]:
+    """Yield all of a file's units, and leave it to be read again. A pipe is held in memory for that."""
+    assert file.format
+    with ExitStack() as opened, suppress(InputError):
+        stream = None if file.pipe else _open_ahead(file, opened)
+        if file.pipe:
+            file.pipe.readall()
+            stream = io.BufferedReader(file.pipe.again())
+        assert stream
+        yield from file.format(stream, file.source.name, options).read()
+
+
+def _open_ahead(file: File, opened: ExitStack) -> Any:
+    stream: Any = opened.enter_context(file.source.open())
+    if stream.seekable():
+        opened.callback(stream.seek, stream.tell())
+        return stream
+    file.opened.enter_context(opened.pop_all())
+    file.pipe = _HashedPipe(stream, taken=bytearray())
+    return io.BufferedReader(file.pipe)
 
 
 def _batches(file: File, options: Options) -> Iterator[tuple[list[Unit], int]]:

@@ -44,6 +44,7 @@ def report(job: Job, files: Sequence[File], total: Tally) -> dict[str, Any]:
             "own_rules": len(settings.rules),
             "allowed_values": len(settings.allowed),
             "denied_values": sum(map(len, settings.deny.values())),
+            "kept_names": len(settings.keep_person),
             "keep_pictures": job.keep_pictures,
             "vault": settings.vault is not None,
             "tenant": job.tenant is not None,

@@ -14,6 +14,7 @@ from typing import Any, BinaryIO
 
 from spacy_pii.batch.incomplete import IncompleteFolder, job_key
 from spacy_pii.batch.job import Job
+from spacy_pii.batch.namesakes import survey
 from spacy_pii.batch.naming import NewNames
 from spacy_pii.batch.originals import Originals
 from spacy_pii.batch.patients import learn_patients
@@ -87,11 +88,12 @@ class Run:
                 stack.callback(file.close)
             self._decide(is_draft=not self.job.replaces)
             learn_patients(self.files if len(self.files) > 1 else (), self._options)
+            self._processor.seen = seen = survey(self._engine, self.job, self.files, self._options)
             record = stack.enter_context(whole_output(self._report)) if self._report else None
             folder = None
             if self._into_folder and self._output:
                 key = job_key(self.job, self.key, self._vault)
-                folder = stack.enter_context(IncompleteFolder(self._output, key, self.files))
+                folder = stack.enter_context(IncompleteFolder(self._output, key, self.files, seen))
                 names = NewNames(
                     partial(self._processor.file_name, tally=self.total, key_marks=self._plan.key_marks), folder.resumed
                 )

@@ -50,6 +50,9 @@ def replacement_options(
         Option(help="surrogate, tag, mask, hash or keep; or LABEL=MODE for one label. Can be repeated."),
     ] = None,
     policy: Annotated[str | None, Option(help="clinical, logs, prompt, or a policy file.")] = None,
+    keep_person: Annotated[
+        list[str] | None, Option(help="The full name of one person, which stays. Repeat it for their other names.")
+    ] = None,
     code: Annotated[Path | None, Option(help="A Python file that registers modes of your own.")] = None,
     vault: Annotated[Path | None, Option(help="An encrypted file in which to note what is needed to restore.")] = None,
     date_shift: Annotated[
@@ -68,6 +71,7 @@ def replacement_options(
         "locale": locale,
         "mode": {target: chosen[0] for target, chosen in modes.items()} or None,
         "policy": policy,
+        "keep_person": keep_person,
         "vault": vault,
         "date_shift": date_shift and [int(days) for days in re.findall(r"[-+]?\d+", date_shift)],
         "scheme": scheme,

@@ -10,6 +10,7 @@ from spacy_pii.detect.domains import Domains
 from spacy_pii.detect.fields.field import Field
 from spacy_pii.detect.filters import Evidence, apply_filters
 from spacy_pii.detect.hl7.pasted import settle_segments
+from spacy_pii.detect.namesakes import Namesakes
 from spacy_pii.detect.ner.exported import ExportedModel
 from spacy_pii.detect.ner.tagging import Model, tag
 from spacy_pii.detect.parts import Share, shares
@@ -23,7 +24,7 @@ from spacy_pii.lang import DEFAULT_LANG, Lang, parse_lang
 from spacy_pii.lang.guessing import guess_lang
 from spacy_pii.settings import Settings
 from spacy_pii.settings.lists import Values, by_label
-from spacy_pii.text.codings import find_blocks
+from spacy_pii.text.codings import FILE, find_blocks
 from spacy_pii.text.decoded import Decoded, decode
 from spacy_pii.text.folding import Folded, fold
 from spacy_pii.text.terms import Terms, reusing_long_lists
@@ -47,6 +48,8 @@ class Detector:
         self._deny = Terms(((value, label) for label, values in settings.deny.items() for value in values), "deny")
         self._allow = Terms(((value, "") for value in settings.allowed), "allow", forms=False)
         self._domains = Domains(settings.allowed)
+        is_common = model.splitter.is_common if model and settings.keep_person else None
+        self._namesakes = Namesakes(settings.keep_person, is_common) if settings.keep_person else None
         own = {*settings.deny, *(rule.label for rule in settings.rules)}
         by_rules = rules.LABELS if "rules" in settings.detectors else ()
         #: The labels that the detectors in use can produce.
@@ -86,6 +89,9 @@ class Detector:
         """Return what `detect` finds in one part of a long text."""
         if not part.before and not part.after:
             return Share(self.detect(part.text, lang, known), 0)
+        if len(part.text) > PART_SIZE:  # it has grown to hold all of a block of Base64
+            [share] = shares(part, lambda text: [self.candidates(text, lang, known)], resolve)
+            return Share(resolve(part.text + part.after, share.findings), share.taken)
         examine = partial(self._examine, lang=lang, known=_known_terms(known), thresholds=[self.settings.threshold])
         [share] = shares(part, lambda text: [_outside_base64(text, found) for found in examine(text)], resolve)
         found = share.findings
@@ -130,7 +136,7 @@ class Detector:
         if decoded := decode(text, depth):
             inside = self._candidates(decoded.text, lang, known, thresholds, (), field, depth + 1)
             coded = self._around_blocks(decoded, lang, known, others)
-            return [[*decoded.to_original(found), *coded] for found in inside]
+            return [[*decoded.outside_files(decoded.to_original(found)), *coded] for found in inside]
         examine = partial(self._examine, lang=lang, known=_known_terms(known), thresholds=thresholds, field=field)
         if len(text) <= PART_SIZE:
             return examine(text, others=others)
@@ -158,6 +164,9 @@ class Detector:
         detected = self._detect(plain, lang, thresholds, field) if text else [[] for _ in thresholds]
         if "rules" in self.settings.detectors:
             detected = [settle_segments(plain.text, found) for found in detected]
+        if self._namesakes:
+            names = list(self._namesakes.find(plain, lang))
+            detected = [found + names for found in detected]
         allowed, listed = _listed(self._allow, plain, "allow"), _listed(self._deny, plain, "deny")
         listed += (f for f in _listed(known, plain, "known") if not self._is_ordinary(text, f))
         return [
@@ -169,15 +178,17 @@ class Detector:
         """Return `others`, and the values that are coded themselves: a token may well be the Base64 of some text."""
         text = decoded.original
         plain = fold(text)
+        # A file may hold anything, so it is hidden whichever labels are sought.
+        files = [Finding(b.start, b.end, "SECRET", FILE, source="coding") for b in decoded.blocks if b.is_file]
         hits = (
             plain.to_original(rules.scan(plain, lang, self.settings.rules))
             if "rules" in self.settings.detectors
             else []
         )
         listed = _listed(self._deny, plain, "deny") + _listed(_known_terms(known), plain, "known")
-        whole = list(filter(decoded.covers_a_block, hits))
+        whole = list(filter(decoded.covers_a_block, decoded.outside_files(hits)))
         allowed = _listed(self._allow, plain, "allow")
-        return self._wanted(text, [*whole, *others], allowed) + list(filter(decoded.covers_a_block, listed))
+        return [*self._wanted(text, [*whole, *others], allowed), *filter(decoded.covers_a_block, listed), *files]
 
     def _detect(
         self, plain: Folded, lang: Lang, thresholds: Sequence[float], field: Field | None

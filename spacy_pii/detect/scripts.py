@@ -6,7 +6,7 @@ from functools import cache
 
 import regex
 
-from spacy_pii.findings import Finding
+from spacy_pii.findings import OVERLAP, Finding
 from spacy_pii.lang.folders import CODES
 from spacy_pii.lang.vocabulary import Vocabulary
 
@@ -33,9 +33,9 @@ def unreadable_words(text: str) -> list[Finding]:
 def warn_of_binary_data(text: str, hits: list[Finding]) -> None:
     """Warn of long Base64 that decoding has left, unless a rule hides it, as it does a private key."""
     for block in _BASE64.finditer(text):
-        is_long = len(block[0]) >= 1000 and len(set(block[0])) > 40
+        is_long = len(block[0].rstrip()) > OVERLAP and len(set(block[0])) > 40
         if is_long and not any(hit.start_char <= block.start() and block.end() - 80 <= hit.end_char for hit in hits):
-            warnings.warn("Some Base64 holds no text, but perhaps a picture or a PDF. It was not read.", stacklevel=1)
+            warnings.warn("Some Base64 holds no text, and no file of a known kind. It was not read.", stacklevel=1)
 
 
 @cache

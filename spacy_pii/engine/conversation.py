@@ -58,7 +58,8 @@ class Conversation:
         self.replaced: set[str] = set()
         #: What was seen, normalised. No new surrogate may be any of it.
         self.seen: set[str] = set()
-        self._names: dict[str, str] = {}
+        #: Each name that was replaced, and its words joined by spaces.
+        self.names: dict[str, str] = {}
         self.add(turn_of(earlier))
         self._listed = Listed(earlier, kept=False) if self.replaced else None
 
@@ -70,7 +71,7 @@ class Conversation:
         self._claims.update(claims)
         self.replaced.update(replaced)
         self.seen.update(seen)
-        self._names.update(names)
+        self.names.update(names)
 
     def find_earlier_surrogates(
         self, text: str, findings: Sequence[Finding], known: Mapping[str, Sequence[str]]
@@ -98,10 +99,10 @@ class Conversation:
         self, known: Mapping[str, Sequence[str]], text: str, findings: Sequence[Finding]
     ) -> Mapping[str, Sequence[str]]:
         """`known` and the earlier names that come up again, so that "M. Oyelaran" gets the initial of her surrogate."""
-        if not self._names:
+        if not self.names:
             return known
         here = {word for f in findings for word in words_of(plain(text[f.start_char : f.end_char])) if len(word) > 2}
-        again = [name for name, its in self._names.items() if not here.isdisjoint(its.split())]
+        again = [name for name, its in self.names.items() if not here.isdisjoint(its.split())]
         return {**known, "PERSON": [*known.get("PERSON", ()), *again]}
 
 

@@ -37,6 +37,7 @@ class Engine:
         others, rules = upstream or Upstream(() if settings.detectors else None, ())
         labels = None if others is None else self.detector.possible_labels.union(others)
         self._replacer = Replacer(settings, self.key, rules=[*rules, *settings.rules], labels=labels)
+        self.person = self._replacer.person
         self.languages = LanguageChooser(self.detector)
         self._must_warn = warn
 

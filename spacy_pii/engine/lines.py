@@ -28,9 +28,9 @@ class Lines:
     def anonymize(self, line: str) -> Result:
         """Return the result for the next line."""
         found = resolve(line, [*self._engine.detect(line, known=self._known), *self._continued_secrets(line)])
-        return self._engine.replace(
-            line, found, subject=self._subject, tenant=self._tenant, known=self._known, earlier=self._past
-        )
+        inputs = {"subject": self._subject, "tenant": self._tenant, "earlier": self._past, "seen": None}
+        languages = self._engine.languages.choose(line, None)
+        return self._engine.replace_in(languages, line, found, known=self._known, **inputs)
 
     def _continued_secrets(self, line: str) -> list[Finding]:
         """Find the part of a private key, a YAML block or a list of codes that lies in this line."""

@@ -14,10 +14,12 @@ from spacy_pii.detect.fields.headers import core, says_nothing
 from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.detect.fields.serials import read_serial
 from spacy_pii.engine.core import Engine
+from spacy_pii.engine.name_cells import marked_cells
 from spacy_pii.engine.shortcut import Shortcut
 from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding
 from spacy_pii.policy.generalising import generalise
+from spacy_pii.policy.kept_person import Seen
 from spacy_pii.text.codings import may_continue
 from spacy_pii.text.dates import DateOrder, ambiguous_dates, shown_orders
 from spacy_pii.vault.store import checked_id
@@ -46,8 +48,10 @@ class Examined(NamedTuple):
 class Records:
     """An engine applied to record after record. `given` holds the subject and the known values of all of them."""
 
-    def __init__(self, engine: Engine, fields: Fields, given: Context, tenant: str | None = None) -> None:
-        self._engine, self._fields, self._given, self._tenant = engine, fields, given, tenant
+    def __init__(
+        self, engine: Engine, fields: Fields, given: Context, tenant: str | None = None, seen: Seen = None
+    ) -> None:
+        self._engine, self._fields, self._given, self._tenant, self._seen = engine, fields, given, tenant, seen
         self._detector = CellDetector(engine.detector, fields)
         self._keeps_one_offset = engine.settings.policy.keeps_one_offset
         self._shortcut: Shortcut | None = None
@@ -96,6 +100,9 @@ class Records:
         """Return the edits to each cell's text. Dates in another order than the rest are replaced by themselves."""
         if not (record.generalised or record.subjects) and (edits := self._by_shortcut(record)) is not None:
             return edits
+        if person := self._engine.person:
+            languages = self._engine.languages.choose("", record.context.lang)
+            record = record._replace(hits=marked_cells(person, record.hits, languages, self._seen))
         groups: dict[tuple[DateOrder | None, str | None], list[tuple[Cell, list[Finding]]]] = {}
         orders = [self._order(cell.text, record.cells[cell]) for cell, _ in record.hits]
         usual = next(filter(None, orders), None)
@@ -220,6 +227,7 @@ class Records:
             known=context.known,
             earlier=earlier,
             order=order,
+            seen=self._seen,
         )
         edits: list[list[Edit]] = [[] for _ in texts]
         index = 0

@@ -1,29 +1,35 @@
 """Put surrogates, tags, masks or hashes in place of findings."""
 
 import warnings
-from collections.abc import Collection, Container, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
 from spacy_pii.engine.conversation import Conversation, spellings
 from spacy_pii.engine.encoding import encoded
-from spacy_pii.findings import Finding, cut, merge, splice
+from spacy_pii.findings import Finding, cut, splice
 from spacy_pii.keys import Key
 from spacy_pii.lang import Lang, Languages, parse_lang
 from spacy_pii.policy import Chooser, modes
 from spacy_pii.policy.keeping import Surroundings
+from spacy_pii.policy.kept_person import DOUBTFUL, KEPT, KeptPerson, Seen
 from spacy_pii.restoring.entries import entries_of
 from spacy_pii.restoring.result import Result, Trail, as_results
 from spacy_pii.settings import Settings
 from spacy_pii.settings.rule import Rule
 from spacy_pii.surrogates import Assignment, Context, Standing, make_surrogates
+from spacy_pii.surrogates.context import Drawn
 from spacy_pii.surrogates.providers import check_provider
 from spacy_pii.text.dates import DateOrder, date_order
-from spacy_pii.text.decoded import Decoded, decode
+from spacy_pii.text.decoded import decode_layers
 from spacy_pii.text.escapes import plain
 from spacy_pii.text.syntax import fit_syntax
+from spacy_pii.text.words import normalise
 from spacy_pii.vault.store import Partition, Vault, checked_id
+
+#: Ends the slot of a name that may be the kept person's.
+_APART = "?"
 
 
 class Replacer:
@@ -33,6 +39,7 @@ class Replacer:
         settings.policy.check_key(key)
         self._settings, self._key = settings, key
         self._chooser = Chooser(settings, labels)
+        self.person = KeptPerson(settings.keep_person) if settings.keep_person else None
         self._providers = {rule.label: rule.faker for rule in rules if rule.faker}
         for label, method in self._providers.items():  # a wrong one fails now, and not at the first text
             check_provider(
@@ -51,14 +58,14 @@ class Replacer:
         known: Mapping[str, Sequence[str]],
         earlier: Any = None,
         order: DateOrder | None = None,
+        seen: Seen = (),
     ) -> Result:
         """Replace merged findings. `earlier` holds results, or is the `Conversation` of a text that comes in parts."""
         subject, tenant = checked_id(subject, "subject"), checked_id(tenant, "tenant")
         past = earlier if isinstance(earlier, Conversation) else Conversation(as_results(earlier), tenant)
-        layers: list[Decoded] = []
-        while findings and (decoded := decode(text, len(layers), findings)):
-            layers.append(decoded)
-            text, findings = decoded.text, merge(map(decoded.to_decoded, findings))
+        layers, text, findings = decode_layers(text, findings)
+        if self.person:
+            findings = self.person.mark(text, findings, languages, [*known.get("PERSON", ()), *past.names], seen)
         repeated, echoes = past.find_earlier_surrogates(text, findings, known)
         dates = (plain(text[f.start_char : f.end_char]) for f in findings if f.label == "DATE")
         context = replace(
@@ -73,7 +80,7 @@ class Replacer:
         vault = self.vault if findings else None
         with vault._partition(tenant, subject, write=True) if vault else nullcontext() as stored:
             for start, part, inside in _parts(text, findings):
-                stays = [finding.start_char + start in repeated for finding in inside]
+                stays = [f.start_char + start in repeated or (f.kind == KEPT and bool(self.person)) for f in inside]
                 new, made, count = self._replace(part, inside, stays, context, past, stored)
                 replacements += new
                 assignments += made
@@ -114,10 +121,13 @@ class Replacer:
         wanted = [finding for finding, done in zip(findings, new, strict=True) if done is None]
         if (known := past.with_names(context.known, text, wanted)) is not context.known:
             context = replace(context, known=known)
-        assigned: Any = AssignedSurrogates(past, stored, avoided)
-        standing = Standing(assigned, assigned) if avoided or past.seen or stored is not None else None
+        barred = self.person.words if self.person else set()
+        assigned: Any = AssignedSurrogates(past, stored, avoided, barred)
+        standing = Standing(assigned, assigned) if avoided or barred or past.seen or stored is not None else None
         capped = self._chooser.capped(around)
         drawn = make_surrogates(capped, wanted, context, standing)
+        if any(finding.kind == DOUBTFUL for finding in wanted):
+            drawn = _apart(drawn, capped, wanted, context, assigned)
 
         def recapped(finding: Finding, surrogate: str) -> str:
             """The shift may have taken a capped birth date out of the one year that all of them share."""
@@ -157,11 +167,22 @@ class Replacer:
 class AssignedSurrogates:
     """Look up existing surrogates in the conversation, then in the vault. A value that stays counts as taken."""
 
-    def __init__(self, past: Conversation, stored: Partition | None, avoided: Container[str]) -> None:
-        self._past, self._stored, self._avoided = past, stored, avoided
+    def __init__(self, past: Conversation, stored: Partition | None, avoided: set[str], barred: set[str]) -> None:
+        """A `barred` word is no surrogate even where it was one before."""
+        self._past, self._stored, self._avoided, self._barred = past, stored, avoided | barred, barred
+        self._suffix = ""
+
+    def apart(self, made: Iterable[Assignment]) -> "AssignedSurrogates":
+        """Return a view of the slots for doubtful names, which also avoids what was just `made`."""
+        words = {word for each in made for word in (each.slot.partition(":")[2], each.claim.partition(":")[2])}
+        view = AssignedSurrogates(self._past, self._stored, self._avoided | words, self._barred)
+        view._suffix = _APART
+        return view
 
     def get(self, slot: str) -> str | None:
-        return self._past.standing.surrogates.get(slot) or (None if self._stored is None else self._stored.get(slot))
+        slot += self._suffix
+        new = self._past.standing.surrogates.get(slot) or (None if self._stored is None else self._stored.get(slot))
+        return None if new and self._barred and normalise(new) in self._barred else new
 
     def __contains__(self, claim: str) -> bool:
         normal = claim.partition(":")[2]
@@ -182,6 +203,19 @@ class DateOrderWarning(UserWarning):
             f"{self.count} date{'s have' if self.count > 1 else ' has'} the {order} first, unlike {self.lang}. "
             f'To read all dates that way, in every text and row, use --lang {other} (in Python, lang="{other}").'
         )
+
+
+def _apart(drawn: Drawn, text: str, findings: list[Finding], context: Context, assigned: AssignedSurrogates) -> Drawn:
+    """Draw anew for what may be the kept person's. If they knew it for their "Doe", they could read each other Doe."""
+    view: Any = assigned.apart(drawn.assignments)
+    context = replace(context, key=context.key.derive("kept person", ""), known={})
+    again = make_surrogates(text, [f for f in findings if f.kind == DOUBTFUL], context, Standing(view, view))
+    new = iter(again.replacements)
+    return Drawn(
+        [next(new) if f.kind == DOUBTFUL else old for f, old in zip(findings, drawn.replacements, strict=True)],
+        [*drawn.assignments, *(replace(made, slot=made.slot + _APART) for made in again.assignments)],
+        drawn.contradicting_dates,
+    )
 
 
 def _parts(text: str, findings: Sequence[Finding]) -> Iterator[tuple[int, str, list[Finding]]]:

@@ -16,7 +16,7 @@ from spacy_pii.formats.records import Record
 class Piece(NamedTuple):
     """Running text, from `offset` on. `place` tells a file's texts apart, and is printed, so it holds no data.
 
-    A long text comes as `findings.overlapping_parts`, which gives `before` and `after`. An edit may end in `after`.
+    A long text comes from `parts_with_whole_blocks`, which gives `before` and `after`. An edit may end in `after`.
     """
 
     text: str

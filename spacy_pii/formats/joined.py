@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from spacy_pii.cells import Edit
-from spacy_pii.findings import overlapping_parts
 from spacy_pii.formats.base import Edits, Piece
+from spacy_pii.text.codings import parts_with_whole_blocks
 
 
 class JoinedText:
@@ -26,7 +26,7 @@ class JoinedText:
         return len(self._texts) - 1
 
     def pieces(self) -> Iterator[Piece]:
-        for part in overlapping_parts(self._texts):
+        for part in parts_with_whole_blocks(self._texts):
             self._pieces += 1
             yield Piece(part.text, part.offset, self._place, part.before, part.after)
 

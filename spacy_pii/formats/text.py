@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 from spacy_pii.cells import apply_edits
-from spacy_pii.findings import overlapping_parts
 from spacy_pii.formats.base import Edits, Format, Options, Piece, U
 from spacy_pii.formats.decoding import encode, read_text
+from spacy_pii.text.codings import parts_with_whole_blocks
 
 
 class TextFormat(Format[U]):
@@ -37,7 +37,7 @@ class PlainText(TextFormat[Piece]):
 
     def read(self) -> Iterator[Piece]:
         part = None
-        for part in overlapping_parts(self.chunks):
+        for part in parts_with_whole_blocks(self.chunks):
             yield Piece(part.text, part.offset, before=part.before, after=part.after)
         if part is None:
             yield Piece("")

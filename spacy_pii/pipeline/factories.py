@@ -65,7 +65,14 @@ _COMMON = {"lang": None, "labels": None, "allow": None, "deny": None, "set_ents"
 _MATCHER = {**_COMMON, "rules": None}
 _NER = {**_COMMON, "model": None, "threshold": None, "threads": 1}
 _REPLACING = {"locale": None, "mode": None, "policy": None, "vault": None, "scheme": 1, "date_shift": None}
-_SURROGATE = {**_MATCHER, **_NER, **_REPLACING, "detectors": ["rules", "model"], "extra_spans": None}
+_SURROGATE = {
+    **_MATCHER,
+    **_NER,
+    **_REPLACING,
+    "detectors": ["rules", "model"],
+    "extra_spans": None,
+    "keep_person": None,
+}
 
 
 def _scored(defaults: dict[str, Any]) -> dict[str, Any]:
@@ -136,6 +143,7 @@ def make_surrogate(
     locale: str | None,
     mode: Any,
     policy: Any,
+    keep_person: Any,
     vault: str | None,
     scheme: int,
     date_shift: Any,

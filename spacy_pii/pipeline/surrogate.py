@@ -1,7 +1,7 @@
 """``pii_surrogate``: finds PII and replaces it."""
 
 import warnings
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -97,9 +97,25 @@ class SurrogatePipe(DetectorPipe):
                     findings.append(Finding(span.start_char, span.end_char, label, source=f"spans:{group}"))
         return findings
 
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        if self._settings["keep_person"]:
+            # spaCy has just written its config, with every setting.
+            if (file := Path(path).parent / "config.cfg").is_file() and "vocab" in exclude:
+                config = self._nlp.config.copy()
+                for component in config["components"].values():
+                    component.update({"keep_person": None} if "keep_person" in component else {})
+                config.to_disk(file)
+            warnings.warn("`keep_person` is not saved. Give it again in the `config` of `spacy.load`.", stacklevel=1)
+        super().to_disk(path, exclude=exclude)
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        if self._settings["keep_person"]:
+            raise SettingError("The bytes of a pipeline would hold the name in `keep_person`. Use `to_disk`.")
+        return super().to_bytes(exclude=exclude)
+
     def _saved(self) -> dict[str, Any]:
-        key = self._key
-        return {**super()._saved(), "key_fingerprint": self._saved_fingerprint if key.is_random else key.fingerprint}
+        fingerprint = self._saved_fingerprint if self._key.is_random else self._key.fingerprint
+        return {**super()._saved(), "settings": {**self._settings, "keep_person": None}, "key_fingerprint": fingerprint}
 
     def _load(self, saved: Mapping[str, Any], model: Path) -> None:
         super()._load(saved, model)

@@ -1,6 +1,6 @@
 """`Settings`: each setting's type, default and validation. docs/usage.md says what they mean."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -10,9 +10,12 @@ from spacy_pii.errors import PiiError, SettingError
 from spacy_pii.keys import Key, resolve_key
 from spacy_pii.labels import check_name
 from spacy_pii.lang import DEFAULT_LANG, Lang, parse_lang
+from spacy_pii.lang.vocabulary import ANY_LANG
 from spacy_pii.settings.lists import by_label, strings
 from spacy_pii.settings.policy import Policy, by_target, read_policy
 from spacy_pii.settings.rule import Rule, parse_rules
+from spacy_pii.text.person_names import read_name
+from spacy_pii.text.words import SYLLABLE
 
 DETECTORS = ("rules", "model")
 DEFAULT_THRESHOLD = 0.5
@@ -68,6 +71,16 @@ def _deny(value: Any) -> dict[str, list[str]]:
     return {check_name(label): values for label, values in denied.items() if values}
 
 
+def _keep_person(value: Any) -> tuple[str, ...]:
+    given = [value] if isinstance(value, str) else list(value) if isinstance(value, Iterable) else [value]
+    names = tuple(strings(value if isinstance(value, Mapping) else given, "keep_person"))
+    words = (read_name(name, ANY_LANG).words for name in names)
+    is_full = all(sum(len(word) > 1 for word in each) > 1 or SYLLABLE.search("".join(each)) for each in words)
+    if value is not None and (len(names) < len(given) or not is_full):
+        raise SettingError("Each name in `keep_person` needs a given name and a surname, as in 'Anna Smith'.")
+    return names
+
+
 def _scheme(value: Any) -> int:
     if value not in SCHEMES:
         raise SettingError(f"Unknown surrogate scheme. This version has: {', '.join(map(str, SCHEMES))}.")
@@ -108,6 +121,7 @@ class Settings(BaseModel):
     locale: Annotated[Lang | Literal["auto"] | None, _optional(_locale)] = None
     mode: Annotated[dict[str, Any], PlainValidator(by_target)] = {}
     policy: Annotated[Policy, PlainValidator(read_policy)] = Policy()
+    keep_person: Annotated[tuple[str, ...], PlainValidator(_keep_person)] = ()
     vault: Path | None = None
     scheme: Annotated[int, PlainValidator(_scheme)] = 1
     date_shift: Annotated[tuple[int, int] | None, _optional(_date_shift)] = None

@@ -51,6 +51,19 @@ def analyse(word: str, locale: Lang, in_document: Container[str]) -> Inflected:
     return plain
 
 
+def case_forms(name: str, locale: Lang) -> Iterator[str]:
+    """Yield the forms that a name may take. Those of a feminine surname follow it in its paradigm.
+
+    >>> list(case_forms("Kowalska", Lang("pl", "PL")))[:2]
+    ['Kowalskiej', 'Kowalską']
+    """
+    own = _nominative(name, locale.code)
+    for row in _paradigms(locale.code):
+        for i, ending in enumerate(row):
+            if ending == own if i == 0 else len(row[0]) > 1 and name.lower().endswith(ending):
+                yield from (name[: len(name) - len(ending)] + other for other in row[i + 1 :])
+
+
 @cache
 def _paradigms(code: str) -> list[list[str]]:
     return [[ending.strip("-") for ending in row.split()] for row in tables(code).get("inflections", ())]

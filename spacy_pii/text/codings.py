@@ -2,29 +2,39 @@
 
 import base64
 import binascii
+import hashlib
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from email.charset import BASE64, QP, Charset
-from functools import partial
+from functools import cache, partial
 from itertools import accumulate, repeat
 from typing import NamedTuple
 
-from spacy_pii.findings import PART_SIZE
+from spacy_pii.findings import Part, cut, with_overlaps
 from spacy_pii.text.escapes import escape_like
 from spacy_pii.text.folding import fold
+
+#: The `kind` of a finding that is a whole file in Base64.
+FILE = "file"
 
 _SYMBOL = "[A-Za-z0-9+/_-]"
 _RUN = re.compile(rf"(?<!{_SYMBOL})(?:{_SYMBOL}{{16,}}+={{0,2}}|{_SYMBOL}{{10,15}}+==?)(?![\w=])")
 _LINE_BREAK = re.compile(r"\r?\n[ \t]{0,40}+")
-#: The lines after the first, for each width at which encoders wrap.
-_WRAPPED = {
-    width: re.compile(
-        rf"((?>(?:{_LINE_BREAK.pattern}{_SYMBOL}{{{width}}}(?![\w+/=-]))*))"
-        rf"""(?:{_LINE_BREAK.pattern}{_SYMBOL}{{1,{width}}}+={{0,2}}(?=[ \t]*+(?:[\r\n"'<]|\Z)))?"""
-    )
-    for width in (60, 64, 72, 76)
-}
+#: The widths at which encoders wrap. A file may also have any other up to `_WIDEST`.
+_WIDTHS, _WIDEST = (60, 64, 72, 76), 200
+_NEXT_LINE = re.compile(rf"{_LINE_BREAK.pattern}({_SYMBOL}*+=*+)")
+_DATA_URI = re.compile(r"(?i);base64,\s*\Z")
+#: How archives, documents, pictures, sound and video begin. A random token starts so less than once in a million.
+_SIGNATURE = re.compile(
+    rb"(?s)\x1f\x8b\x08|PK\x03\x04|BZh[1-9]|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar"
+    rb"|%PDF-|\xd0\xcf\x11\xe0|SQLite format 3|PAR1\x15|.{128}DICM"
+    rb"|\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|BM.{4}\0{4}|RIFF.{4}(?:WEBP|WAVE|AVI )"
+    rb"|\0.{3}ftyp|OggS\0|ID3[\2-\4]"
+)
+_HEAD = 400  # symbols, which tell what a block holds
+_OPEN_END = re.compile(r"[^\s,]{40}\s{0,42}\Z")
+_SPACED = re.compile(r"\S[ ,]\S")
 _STRAY_BYTE = re.compile(r"[\udc80-\udcff]")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f-\x9f]")
 
@@ -62,10 +72,12 @@ class Block(NamedTuple):
     places: Sequence[int]
     encode: Callable[[str], str]
     is_piecewise: bool = False
+    #: Whether it is a picture, an archive or the like. It cannot be read, so all of it must be replaced.
+    is_file: bool = False
 
 
 def find_blocks(text: str, *, quoted_printable: bool = True) -> list[Block]:
-    """Return the coded stretches that hold text, sorted and not overlapping.
+    """Return the coded stretches that hold text or a file, sorted and not overlapping.
 
     >>> [block.text for block in find_blocks("=?UTF-8?Q?Am=C3=A9lie_R?= wrote SGVsbG8sIHdvcmxkIQ==")]
     ['Amélie R', 'Hello, world!']
@@ -82,7 +94,32 @@ def find_blocks(text: str, *, quoted_printable: bool = True) -> list[Block]:
 
 def may_continue(text: str) -> bool:
     """Return whether a line after this text could be taken for more of its Base64."""
-    return bool(_RUN.fullmatch(text[-min(_WRAPPED) :])) and len(text) >= min(_WRAPPED)
+    return bool(_RUN.fullmatch(text[-min(_WIDTHS) :])) and len(text) >= min(_WIDTHS)
+
+
+def parts_with_whole_blocks(chunks: Iterable[str]) -> Iterator[Part]:
+    """Yield the parts of a long text. One that ends inside the Base64 of a text or a file goes on to take all of it."""
+
+    def joined() -> Iterator[str]:
+        held: list[str] = []
+        for part in cut(chunks):
+            held.append(part)
+            if not ((len(held) > 1 and not _SPACED.search(part)) or _ends_in_block(part)):
+                yield "".join(held)
+                held = []
+        yield from ["".join(held)] if held else ()
+
+    return with_overlaps(joined())
+
+
+def _ends_in_block(text: str) -> bool:
+    if not _OPEN_END.search(text, max(0, len(text) - 90)):
+        return False
+    view = fold(text).text.rstrip()
+    for start, ends, head in _runs(view):
+        if len(view) - ends[0] <= 6:  # the cut may lie inside an escape
+            return _is_file(view, start, head) or any(_read_text(head[: len(head) - n]) for n in range(4))
+    return False
 
 
 def _to_bytes(text: str, encoding: str) -> bytes:
@@ -98,41 +135,101 @@ def _places(text: str, encoding: str, byte_places: Sequence[int]) -> list[int]:
     return [byte_places[at] for at in [*starts, size]]
 
 
+@cache
+def _wrapped(width: int) -> re.Pattern[str]:
+    """The full lines after the first, as group 1, and a last one."""
+    return re.compile(
+        rf"((?>(?:{_LINE_BREAK.pattern}{_SYMBOL}{{{width}}}(?![\w+/=-]))*))"
+        rf"""(?:{_LINE_BREAK.pattern}{_SYMBOL}{{1,{width}}}+={{0,2}}(?=[ \t]*+(?:[\r\n"'<)]|\Z)))?"""
+    )
+
+
+def _runs(view: str) -> Iterator[tuple[int, list[int], bytes]]:
+    """Yield where each run of symbols starts, where it may end, the furthest first, and its first bytes."""
+    position = 0
+    while run := _RUN.search(view, position):
+        width, is_open = len(run[0]), run[0][-1] != "="
+        more = _wrapped(width).match(view, run.end()) if is_open and width in _WIDTHS else None
+        head = _head(view[run.start() : more.end(1) if more else run.end()])
+        if is_open and not (more and more[1]) and _is_file(view, run.start(), head):
+            line = _NEXT_LINE.match(view, run.end())  # the first line may be shorter, after a key or "data:"
+            widest = max(width, len(line[1])) if line and len(line[1]) % 4 == 0 else 0
+            if min(_WIDTHS) <= widest <= _WIDEST:
+                more = _wrapped(widest).match(view, run.end())
+        yield run.start(), list(dict.fromkeys([more.end(), more.end(1), run.end()] if more else [run.end()])), head
+        position = more.end(1) if more else run.end()
+
+
+def _head(coded: str) -> bytes:
+    symbols = "".join(coded[: 2 * _HEAD].split())[:_HEAD].rstrip("=")
+    return base64.urlsafe_b64decode(symbols[: len(symbols) // 4 * 4])
+
+
+def _is_file(view: str, start: int, head: bytes) -> bool:
+    return bool(_SIGNATURE.match(head) or _DATA_URI.search(view, max(0, start - 50), start))
+
+
 def _base64(text: str) -> Iterator[Block]:
     if not _RUN.search(text):
         return
     folded, position = fold(text), 0  # JSON and web addresses escape its signs and line breaks
-    view = folded.text
-    while run := _RUN.search(view, position):
-        more = _WRAPPED[len(run[0])].match(view, run.end()) if len(run[0]) in _WRAPPED and run[0][-1] != "=" else None
-        ends = dict.fromkeys([more.end(), more.end(1), run.end()] if more else [run.end()])
-        position = more.end(1) if more else run.end()
-        for end in ends:
-            coded = view[run.start() : end]
+    for start, ends, head in _runs(view := folded.text):
+        if start < position:
+            continue
+        for end in () if _SIGNATURE.match(head) else ends:
+            coded = view[start:end]
             if read := _read_base64("".join(coded.split())):
-                symbols = [run.start() + i for i, char in enumerate(coded) if not char.isspace()]
-                first, last = folded.span(run.start(), end)
+                symbols = [start + i for i, char in enumerate(coded) if not char.isspace()]
+                first, last = folded.span(start, end)
                 # A byte starts in the symbol that has its first bit, so no two bytes share an offset.
                 starts = (symbols[i * 4 // 3] for i in range(len(_to_bytes(*read))))
                 places = _places(*read, [*(folded.span(at, at)[0] for at in starts), last])
-                is_cut = len(text) > PART_SIZE // 2 and len(view) - end < 3 and coded[-1] != "="
-                write = partial(_write_base64, text[first:last], coded, read[1], is_cut)
-                yield Block(first, last, read[0], places, write)
+                yield Block(first, last, read[0], places, partial(_write_base64, text[first:last], coded, read[1]))
                 position = end
                 break
+        if position <= start and _is_file(view, start, head):
+            position = ends[0]
+            yield _file(text, *folded.span(start, position), view[start:position])
+
+
+def _file(text: str, start: int, end: int, coded: str) -> Block:
+    """A file's text is a digest of it. So no detector reads its symbols, and equal files get equal replacements."""
+    # The dots keep the digest from being taken for Base64 in its turn.
+    digest = hashlib.sha256("".join(coded.split()).encode()).digest()[:12].hex(".", 4)[: end - start]
+    write = partial(_write_base64, "", "", "utf-8")
+    return Block(start, end, digest, [*range(start, start + len(digest) - 1), end - 1, end], write, is_file=True)
+
+
+def _utf_16(data: bytes) -> str | None:
+    """Return the text's byte order, if a mark shows it, or the high bytes, which hardly vary within a script."""
+    for encoding, high in (("utf-16-le", data[1::2]), ("utf-16-be", data[::2])):
+        has_mark = data.startswith("\ufeff".encode(encoding))
+        is_regular = len(data) >= 32 and sum(byte < 0x0A for byte in high) >= 0.9 * len(high)
+        if len(data) >= 16 and (has_mark or is_regular or high.count(0) >= 0.8 * len(high)):
+            with suppress(UnicodeDecodeError):
+                text = data.decode(encoding)
+                is_printable = "".join(text[1:].split()).isprintable() or len(data) > 100
+                if is_printable and not _CONTROL.search(text) and re.search(r"[^\W_]{3}", text):
+                    return encoding
+    return None
 
 
 def _read_base64(symbols: str) -> tuple[str, str] | None:
     """Return the text and its encoding, or None for other data."""
     try:
-        data = base64.urlsafe_b64decode(symbols + "==")
+        return _read_text(base64.urlsafe_b64decode(symbols + "=="))
     except binascii.Error:
         return None
+
+
+def _read_text(data: bytes) -> tuple[str, str] | None:
     whole = data.decode(errors="surrogateescape")
     if len(whole) > 300 and not _CONTROL.search(whole) and not _STRAY_BYTE.search(whole, 3, len(whole) - 3):
-        return whole, "utf-8"  # a long file is read in parts, which may start or end inside a character
-    # Nearly any bytes are valid in the last two encodings, so there most of the text must be ASCII.
-    for encoding, least_size, least_ascii in (("utf-8", 0, 0), ("utf-16-le", 16, 0.8), ("cp1252", 30, 0.85)):
+        return whole, "utf-8"  # an excerpt may start or end inside a character
+    if encoding := _utf_16(data):
+        return data.decode(encoding), encoding
+    # Nearly any bytes are valid in Windows-1252, so there most of the text must be ASCII.
+    for encoding, least_size, least_ascii in (("utf-8", 0, 0), ("cp1252", 30, 0.85)):
         with suppress(UnicodeDecodeError):
             text = data.decode(encoding)
             is_text = len(data) >= least_size and len(text.encode("ascii", "ignore")) >= least_ascii * len(text)
@@ -141,11 +238,8 @@ def _read_base64(symbols: str) -> tuple[str, str] | None:
     return None
 
 
-def _write_base64(raw: str, like: str, encoding: str, is_cut: bool, text: str) -> str:
+def _write_base64(raw: str, like: str, encoding: str, text: str) -> str:
     """Encode with the alphabet, the padding, the lines and the escapes of the original."""
-    if is_cut:  # the block goes on in the file's next part, so spaces take the place of padding
-        words, space, last = text.rpartition(" ")
-        text = words + space + " " * (-len(_to_bytes(text, encoding)) % 3) + last
     new = base64.b64encode(_to_bytes(text, encoding), b"-_" if re.search("[-_]", like) else None).decode()
     if len("".join(like.split())) % 4:
         new = new.rstrip("=")

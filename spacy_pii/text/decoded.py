@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from spacy_pii.findings import Finding
+from spacy_pii.findings import Finding, merge
 from spacy_pii.text.codings import Block, find_blocks
 
 #: Codings inside codings are decoded this many times.
@@ -44,6 +44,10 @@ class Decoded:
                 if span[0] < span[1] and ((start, end) == finding.span or self.text[start:end].strip()):
                     yield finding.at(*span)
                 start = end
+
+    def outside_files(self, findings: Iterable[Finding]) -> Iterator[Finding]:
+        """Drop the findings of the original that were made in the digest of a file."""
+        return (f for f in findings if not ((block := self.block_at(f.start_char)) and block.is_file))
 
     def to_decoded(self, finding: Finding) -> Finding:
         """Move a finding of the original to the characters that it touches."""
@@ -118,3 +122,12 @@ def decode(text: str, depth: int = 0, findings: Sequence[Finding] | None = None)
         blocks = list(filter(holds_its_findings, blocks))
     blocks = [block for block in blocks if block.text]
     return Decoded(text, blocks) if blocks else None
+
+
+def decode_layers(text: str, findings: Sequence[Finding]) -> tuple[list[Decoded], str, Sequence[Finding]]:
+    """Return the codings that hold a text's findings, from the outside in, and the innermost text with its findings."""
+    layers: list[Decoded] = []
+    while findings and (decoded := decode(text, len(layers), findings)):
+        layers.append(decoded)
+        text, findings = decoded.text, merge(map(decoded.to_decoded, findings))
+    return layers, text, findings
