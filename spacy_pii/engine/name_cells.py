@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from spacy_pii.cells import Cell, FieldPath, keys_of
+from spacy_pii.cells import Cell, FieldPath
 from spacy_pii.detect.fields.header_words import header_words
 from spacy_pii.detect.fields.headers import core
 from spacy_pii.findings import Finding
@@ -36,6 +36,7 @@ def marked_cells(person: KeptPerson, hits: Hits, languages: Languages, seen: See
 
 def _owner(path: FieldPath) -> FieldPath:
     """What the cells of one person have in common: their object, and a header's word such as "manager"."""
-    keys = keys_of(path)
-    above = path[: len(path) - path[::-1].index(keys[-1]) - 1] if keys else path[:-1]
-    return (*above, *(word for word in split(keys[-1] if keys else "") if word in header_words().people))
+    match path:
+        case (*above, str(key)) | (*above, str(key), int()):
+            return (*above, *(word for word in split(key) if word in header_words().people))
+    return path[:-1]  # a row of a list, or a field of HL7

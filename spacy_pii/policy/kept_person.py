@@ -25,6 +25,7 @@ _AND = patterns(r"\s{0,3}(?:[&+/]|,?\s<<names.conjunctions>>\s)\s{0,3}(?:(?i:<<n
 _BETWEEN_PEOPLE = patterns(r"\s*[;&/|]\s*|,? <<names.conjunctions>> |(?<=\w\w), (?=\w+ \w)")
 # What may stand between the parts of one name: signs, or a key as in "Jane\nLast name: Doe".
 _WITHIN_NAME = re.compile(r"\.?[^\w.!?&+/]{1,12}|_|[^\w.!?]{1,12}\w[\w ]{0,24}[\"']?\s?[:=][^\w.!?]{0,6}")
+_KEY = re.compile(r"(\w[\w ]*)[\"']?\s?[:=]\W{0,6}\Z")
 _GENERATION = re.compile(r",? (Jr|Sr|JR|SR|jr|sr|Jnr|Snr|Junior|Senior|II|III|IV)\b(?!\.? [A-Z][a-z])")
 _BEFORE = 60
 
@@ -67,6 +68,7 @@ class KeptPerson:
             else:
                 groups.append([finding])
         groups = [row for group in groups for row in _rows(text, group)]
+        groups = [part for group in groups for part in self._without_stranger(text, group, languages)]
         mentions = [self._mention(text, group, languages) for group in groups]
         for i, (left, right) in enumerate(pairwise(groups)):
             if self._is_couple(text, left, right[0], languages):
@@ -81,9 +83,10 @@ class KeptPerson:
             yield from ((finding, mention) for finding in group)
 
     def read_cells(self, values: Sequence[str], languages: Languages) -> list[Mention | None]:
-        """Return the mention of each of one person's cells. A further surname, such as a maiden name, stands apart."""
+        """Return the mention of each of one person's cells. A last name too many, such as a maiden name, stands apart."""
         whole = self._compare(" ".join(values), languages)
-        if whole and whole.fit == "longer" and len(values) > 2 and not is_given_name(values[-1], languages.read):
+        has_more = whole and whole.fit == "longer" and not is_given_name(values[-1], languages.read)
+        if len(values) > 2 and (has_more or _is_middle(values[-1], whole)):
             shorter = self._compare(" ".join(values[:-1]), languages)
             if shorter and shorter.fit in FITS[:2]:
                 return [*[shorter] * (len(values) - 1), None]
@@ -129,6 +132,11 @@ class KeptPerson:
         generation = _GENERATION.match(text, last.end_char)
         return self._compare(value, languages, before, generation[1] if generation else "")
 
+    def _without_stranger(self, text: str, group: list[Finding], languages: Languages) -> list[list[Finding]]:
+        """In "Doe, Jane, Mary", the last is hardly a middle name."""
+        is_apart = len(group) > 1 and _is_middle(text[slice(*group[-1].span)], self._mention(text, group, languages))
+        return [group[:-1], group[-1:]] if is_apart else [group]
+
     def _split(self, text: str, finding: Finding, languages: Languages) -> Iterator[Finding]:
         start, end = finding.span
         if finding.label == "PERSON" and self._compare(text[start:end], languages):
@@ -167,10 +175,19 @@ class KeptPerson:
         return rest != letters and len(rest) < 3
 
 
+def _is_middle(value: str, mention: Mention | None) -> bool:
+    return mention is not None and len(normalise(value)) > 1 and normalise(value) in mention.middle.split()
+
+
 def _rows(text: str, group: list[Finding]) -> list[list[Finding]]:
-    """Split the parts of several names where most line ends lie between them, unless that leaves a part alone."""
+    """Split the parts of several names where the first key recurs, or else at the most line ends. None is left alone."""
+    if len(group) < 4:
+        return [group]
+    first, *keys = (_KEY.findall(text, max(0, f.start_char - _BEFORE), f.start_char) for f in group)
     breaks = [text.count("\n", one.end_char, other.start_char) for one, other in pairwise(group)]
-    most = max(breaks, default=0)
+    if first and first in keys:
+        breaks = [key == first for key in keys]
+    most = max(breaks)
     cuts = [0, *(i for i, count in enumerate(breaks, 1) if count == most), len(group)]
     rows = [group[start:end] for start, end in pairwise(cuts)]
     return rows if all(len(row) > 1 for row in rows) else [group]

@@ -98,12 +98,15 @@ class NameForms:
             return []
         first, last = normals.index(self._first), normals.index(self._last)
         between = [word for word in normals[first + 1 : last if first < last else None] if word not in self._words]
-        are_given = all(len(word) == 1 or is_given_name(word, self._lang) for word in between)
+        roles = {lexicon(self._lang).role(word).removesuffix("_or_surname") for word in between if len(word) > 1}
+        are_given = "surname" not in roles and not (self._genders and roles & ({"male", "female"} - self._genders))
         return between if are_given and len(between) < 3 else []
 
     def _fit(self, normals: list[str], own: frozenset[str], genders: frozenset[str]) -> Fit:
         is_full = self._first in own and self._main in own
         left = [word for word in self._words if word not in normals]
+        if any(normals.count(word) > self._words.count(word) for word in own):
+            return "longer"
         for word in normals:
             if word not in self._words:
                 meant = next((each for each in left if len(word) == 1 and each[0] == word), None)

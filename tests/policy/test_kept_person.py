@@ -55,6 +55,9 @@ def check(name, marked: str, lang: str = "en") -> None:
         "[Jane Doe] and {John Smith} came.",
         "Mr {Smith} and [Jane Doe] came, as did Ms [Doe] and [J. Doe]",
         "{John}\n{Doe} came.",
+        "[Doe], [Jane], {Mary}",
+        "{Jane John Doe} came.",
+        "first: {John}\nlast: {Doe}\nfirst: [Jane]\nlast: [Doe]",
         "{Doe}, {John Michael} came.",
         "First: {John}\nLast: {Doe}\n\nFirst: [Jane]\nLast: [Doe]",
         "[Jane Doe] signed as {J.D.}",
@@ -158,6 +161,13 @@ def test_a_pipe_is_read_twice_and_follow_keeps_only_the_full_name():
     text = "we told Doe so\nask Jane Doe\n"
     assert command(text=text).stdout == text
     assert command("--follow", text=text).stdout == "we told <PERSON_1> so\nask Jane Doe\n"
+
+
+def test_each_field_of_hl7_is_one_person(tmp_path):
+    message = "MSH|^~\\&|A|B|C|D|202101011200||ADT^A01|1|P|2.5\rPID|1||1234||DOE^JANE^M\rNK1|1|DOE^MARY|SIS\r"
+    keeper().anonymize_file(folder(tmp_path, {"in.hl7": message}) / "in.hl7", tmp_path / "out.hl7")
+    text = (tmp_path / "out.hl7").read_text()
+    assert ("DOE^JANE^M" in text, text.count("DOE"), "MARY" in text) == (True, 1, False)
 
 
 def test_a_mail_passes_the_last_check(tmp_path):
