@@ -38,7 +38,7 @@ def survey(engine: Engine, job: Job, files: Sequence[File], options: Options) ->
 
 def _tasks(files: Sequence[File], options: Options) -> Iterator[tuple[None, Task]]:
     for file in (file for file in files if file.format):
-        names = file.source.relative.with_suffix("").parts if len(files) > 1 else ()
+        names = file.source.relative.parts
         words = [Piece(name.translate(str.maketrans("_.-", "   "))) for name in names]
         yield None, Task(file.source.name, words, False, file.table)
         units = read_ahead(file, options)

@@ -83,7 +83,7 @@ class KeptPerson:
             yield from ((finding, mention) for finding in group)
 
     def read_cells(self, values: Sequence[str], languages: Languages) -> list[Mention | None]:
-        """Return the mention of each of one person's cells. A last name too many, such as a maiden name, stands apart."""
+        """Return the mention of each of one person's cells. One too many, such as a maiden name, stands apart."""
         whole = self._compare(" ".join(values), languages)
         has_more = whole and whole.fit == "longer" and not is_given_name(values[-1], languages.read)
         if len(values) > 2 and (has_more or _is_middle(values[-1], whole)):
@@ -180,7 +180,7 @@ def _is_middle(value: str, mention: Mention | None) -> bool:
 
 
 def _rows(text: str, group: list[Finding]) -> list[list[Finding]]:
-    """Split the parts of several names where the first key recurs, or else at the most line ends. None is left alone."""
+    """Split the parts of several names where the first key recurs, or else at most line ends. None stays alone."""
     if len(group) < 4:
         return [group]
     first, *keys = (_KEY.findall(text, max(0, f.start_char - _BEFORE), f.start_char) for f in group)
