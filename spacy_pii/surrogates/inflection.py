@@ -55,6 +55,19 @@ def analyse(word: str, locale: Lang, in_document: Container[str]) -> Inflected:
     return plain
 
 
+def case_forms(name: str, locale: Lang) -> Iterator[str]:
+    """Yield the forms that a name may take. Those of a feminine surname follow it in its paradigm.
+
+    >>> list(case_forms("Kowalska", Lang("pl", "PL")))[:2]
+    ['Kowalskiej', 'Kowalską']
+    """
+    own = _nominative(name, locale.code)
+    for row in _paradigms(locale.code):
+        for i, ending in enumerate(row):
+            if ending == own if i == 0 else len(row[0]) > 1 and name.lower().endswith(ending):
+                yield from (name[: len(name) - len(ending)] + other for other in row[i + 1 :])
+
+
 def forms_of(name: str, code: str) -> list[Inflected]:
     """Return the other cases of a name in the nominative."""
     own = _nominative(name, code)
