@@ -18,6 +18,7 @@ Done = TypeVar("Done")
 
 _AHEAD = 4
 _function: Callable[[Any], Any]
+_in_task = threading.Event()
 
 
 def in_order(
@@ -63,8 +64,13 @@ def _start(function: Callable[[Any], Any], parent: Connection) -> None:
 def _exit_with(parent: Connection) -> None:
     """End this worker, even in the middle of a task, once the parent has closed its end of the pipe or been killed."""
     wait([parent])
+    _in_task.wait(2)  # it may be sending a result, and the parent would wait for ever for the rest of that
     os._exit(1)
 
 
 def _run(task: object) -> Any:
-    return _function(task)
+    _in_task.set()
+    try:
+        return _function(task)
+    finally:
+        _in_task.clear()
