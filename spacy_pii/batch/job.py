@@ -35,7 +35,14 @@ class Job:
         return {target: mode.strip().lower() if isinstance(mode, str) else "function" for target, mode in modes.items()}
 
     def format_options(self) -> Options:
-        code_pages = language(self.settings.lang.code).code_pages if self.settings.lang else ()
+        lang = self.settings.lang.code if self.settings.lang else None
+        code_pages = language(lang).code_pages if lang else ()
         return Options(
-            self.encoding, code_pages, self.delimiter, self.header_line, self.fields, keep_pictures=self.keep_pictures
+            self.encoding,
+            code_pages,
+            self.delimiter,
+            self.header_line,
+            self.fields,
+            keep_pictures=self.keep_pictures,
+            lang=lang,
         )

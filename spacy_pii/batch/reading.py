@@ -14,6 +14,7 @@ from spacy_pii.batch.tally import Tally
 from spacy_pii.cells import Cell, Table
 from spacy_pii.errors import InputError
 from spacy_pii.formats.base import Format, Options, Piece, Unit
+from spacy_pii.formats.capped import open_as
 from spacy_pii.formats.records import Record
 from spacy_pii.formats.sources import Source
 
@@ -41,6 +42,8 @@ class File:
     #: The bytes that sampling has taken from a pipe, which cannot be opened again.
     pipe: "_HashedPipe | None" = None
     tally: Tally = field(default_factory=Tally)
+    #: The bytes of a document that the progress bar has yet to pass, while it is written and checked.
+    unshown: int = 0
     opened: ExitStack = field(default_factory=ExitStack)
 
     def close(self) -> None:
@@ -77,7 +80,8 @@ def sample(file: File, options: Options, records: int) -> Iterator[Sequence[Cell
             file.opened.enter_context(opened.pop_all())
             file.pipe = _HashedPipe(stream, taken=bytearray())
             stream = io.BufferedReader(file.pipe)
-        document, size = file.format(stream, file.source.name, options), 0
+        options = replace(options, needs_only_rows=True)
+        document, size = open_as(file.format, stream, file.source.name, options), 0
         for unit in islice((u for u in document.read() if isinstance(u, Piece) or u.cells or u.fault), records):
             if isinstance(unit, Record):
                 yield unit.cells
@@ -91,16 +95,19 @@ def _batches(file: File, options: Options) -> Iterator[tuple[list[Unit], int]]:
     stream: Any = None if file.pipe else file.opened.enter_context(file.source.open())
     pipe = file.pipe.again() if file.pipe else None if stream.seekable() else _HashedPipe(stream)
     options = replace(options, fields=options.fields.over(file.table.unread))
-    file.document = document = file.format(io.BufferedReader(pipe) if pipe else stream, file.source.name, options)
+    source = io.BufferedReader(pipe) if pipe else stream
+    file.document = document = open_as(file.format, source, file.source.name, options)
     held: list[Unit] = []
-    size = 0
+    size = characters = 0
     for unit in document.read():
         held.append(unit)
         size += document.size(unit)
+        characters += len(unit.text) if isinstance(unit, Piece) else 0  # a compressed file has more than its size
+        is_full = max(size, characters) >= _TASK_BYTES or len(held) >= _TASK_UNITS
         # A fault is handed on at once, so that a run which it stops reads no further.
-        if size >= _TASK_BYTES or len(held) >= _TASK_UNITS or (not isinstance(unit, Piece) and unit.fault):
+        if is_full or (not isinstance(unit, Piece) and unit.fault):
             yield held, size
-            held, size = [], 0
+            held, size, characters = [], 0, 0
     file.encoding, file.input_sha256 = document.encoding, pipe.digest.hexdigest() if pipe else sha256(stream)
     yield held, size
 

@@ -12,12 +12,14 @@ from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from spacy_pii.batch.held import Held
 from spacy_pii.batch.incomplete import IncompleteFolder, job_key
 from spacy_pii.batch.job import Job
 from spacy_pii.batch.naming import NewNames
 from spacy_pii.batch.originals import Originals
 from spacy_pii.batch.patients import learn_patients
 from spacy_pii.batch.processor import Done, Outcome, Processor
+from spacy_pii.batch.progress import advancing
 from spacy_pii.batch.reading import File, Tag, read_tasks, sample, sha256
 from spacy_pii.batch.report import report
 from spacy_pii.batch.spans import span_lines
@@ -30,6 +32,7 @@ from spacy_pii.engine.plans import SAMPLE_RECORDS, Plan, decide, shown_tables, t
 from spacy_pii.engine.replacer import DateOrderWarning
 from spacy_pii.errors import InputError, SettingError
 from spacy_pii.formats.base import Format, Piece, Unit
+from spacy_pii.formats.child import stop_idle
 from spacy_pii.formats.output import whole_output
 from spacy_pii.formats.records import Record
 from spacy_pii.formats.registry import FORMATS, format_of
@@ -83,6 +86,7 @@ class Run:
     def execute(self, advance: Callable[[int], None], tell: Callable[[str], None]) -> None:
         """Write the output, and the report, whole or not at all. `tell` hears of each thing that is skipped."""
         with ExitStack() as stack:
+            stack.callback(stop_idle)
             for file in self.files:
                 stack.callback(file.close)
             self._decide(is_draft=not self.job.replaces)
@@ -97,7 +101,7 @@ class Run:
                 )
                 write = partial(self._write_into, folder=folder, names=names, advance=advance)
             else:
-                write = partial(self._write, target=stack.enter_context(whole_output(self._output)))
+                write = partial(self._write, target=stack.enter_context(whole_output(self._output)), advance=advance)
             tasks = read_tasks(self.files, self._options, skips=self.job.skips)
             results = stack.enter_context(closing(in_order(self._processor, tasks, self._workers())))
             for file, of_file in groupby(results, key=lambda result: result[0][0]):
@@ -121,6 +125,7 @@ class Run:
     def write_plan(self) -> list[str]:
         """Write the decisions as a policy, and return a line for each column that is left for the user to decide."""
         with ExitStack() as stack:
+            stack.callback(stop_idle)
             for file in self.files:
                 stack.callback(file.close)
             self._decide(is_draft=True)
@@ -181,7 +186,9 @@ class Run:
             for message in done.warnings:
                 warnings.warn(message, stacklevel=1)
             file.tally.add(done.tally)
-            advance(size)
+            later = size // 2 if self.job.replaces and file.format and file.format.is_document() else 0
+            file.unshown += later
+            advance(size - later)
         if file.error:
             raise file.error
 
@@ -199,7 +206,7 @@ class Run:
             advance(file.source.path.stat().st_size)
             return
         with folder.draft.open("w+b") as stream:
-            self._write(file, outcomes, target=stream)
+            self._write(file, outcomes, target=stream, advance=advance)
         if file.error:
             return
         try:
@@ -209,13 +216,15 @@ class Run:
                 raise
             file.error = InputError(f"{file.source.name} would get a name that is too long. Give it a shorter one.")
 
-    def _write(self, file: File, outcomes: Iterable[tuple[Unit, Outcome]], *, target: BinaryIO) -> None:
+    def _write(
+        self, file: File, outcomes: Iterable[tuple[Unit, Outcome]], *, target: BinaryIO, advance: Callable[[int], None]
+    ) -> None:
         start = target.tell()
         try:
             if not self.job.replaces:
                 target.writelines(text.encode() for text in span_lines(file.source.name, outcomes))
             elif file.document and file.document.is_document():
-                self._write_checked(file, file.document, list(outcomes), target)
+                self._write_checked(file, file.document, Held(outcomes), target, advance)
             elif file.document:
                 file.document.write(((unit, outcome.edits) for unit, outcome in outcomes), target)
                 file.output_sha256 = sha256(target)
@@ -225,16 +234,23 @@ class Run:
             target.truncate(target.seek(start))
 
     def _write_checked(
-        self, file: File, document: Format[Any], outcomes: list[tuple[Unit, Outcome]], target: BinaryIO
+        self,
+        file: File,
+        document: Format[Any],
+        outcomes: Held[tuple[Unit, Outcome]],
+        target: BinaryIO,
+        advance: Callable[[int], None],
     ) -> None:
         """Write a document with each original replaced throughout, and fail it if one is still in the output."""
         found = (original for _, outcome in outcomes for original in outcome.originals)
         originals = Originals(found, self._engine.detector, partial(self._is_kept, table=file.table))
+        for_check = file.unshown // 4
+        pairs = advancing(outcomes, len(outcomes), file.unshown - for_check, advance)
         try:
-            document.write([(unit, originals.spread(unit, outcome.edits)) for unit, outcome in outcomes], target)
+            document.write(((unit, originals.spread(unit, outcome.edits)) for unit, outcome in pairs), target)
             file.output_sha256 = sha256(target)
             target.seek(0)
-            if labels := originals.survivors(document.unpack(target)):
+            if labels := originals.survivors(advancing(document.unpack(target), len(outcomes), for_check, advance)):
                 raise InputError(
                     f"{file.source.name} failed the last check, since {len(labels):,} original value(s) "
                     f"({', '.join(sorted(set(labels)))}) were still in the output. Save it in another format."

@@ -45,6 +45,10 @@ class Options:
     restores: bool = False
     #: Whether the pictures inside a document stay, unexamined.
     keep_pictures: bool = False
+    #: Whether only the records are wanted, to decide the columns. A format may then leave out its running text.
+    needs_only_rows: bool = False
+    #: The code of the language that the user has stated.
+    lang: str | None = None
     #: How many files this one lies inside.
     depth: int = 0
     #: The names of the FHIR patients read so far, by id. The files of a run share it.
@@ -67,6 +71,8 @@ class Format(ABC, Generic[U]):
     units: ClassVar[tuple[type, ...]]
     #: Whether the file is still valid if a broken record never reaches `write`.
     can_skip_records: ClassVar[bool] = False
+    #: Whether parsers in C read the file. It is then opened in a child process, and must be picklable once it is read.
+    needs_cap: ClassVar[bool] = False
     encoding: str | None = None
 
     def __init__(self, stream: BinaryIO, file_name: str, options: Options) -> None:
@@ -96,5 +102,5 @@ class Format(ABC, Generic[U]):
         return iter(())
 
     def size(self, unit: U) -> int:
-        """Estimate how many of the file's bytes a unit stands for, to show progress."""
+        """Estimate how many of the file's bytes the unit that was read last stands for, to show progress."""
         return len(unit.text if isinstance(unit, Piece) else unit.raw)

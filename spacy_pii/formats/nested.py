@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.errors import InputError
 from spacy_pii.formats.base import Edits, Format, Piece, Unit
+from spacy_pii.formats.capped import open_as
 
 MAX_DEPTH = 3
 #: One grey pixel, in Base64.
@@ -57,7 +58,7 @@ def read_nested(outer: Format[Any], name: str, data: bytes, place: str, encoding
         return None
     options = replace(outer.options, encoding=encoding, delimiter=None, header_line=None, fields=Fields(), depth=depth)
     try:
-        inner = format(io.BytesIO(data), f"{outer.file_name} ({place})", options)
+        inner = open_as(format, io.BytesIO(data), f"{outer.file_name} ({place})", options)
         units = list(inner.read())
     except InputError:
         return None

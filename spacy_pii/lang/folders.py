@@ -36,6 +36,9 @@ class Language(NamedTuple):
     regions: tuple[str, ...]
     month_first_regions: tuple[str, ...]
     code_pages: tuple[str, ...]
+    scripts: tuple[str, ...]
+    #: The names of Tesseract's data for it.
+    tesseract: tuple[str, ...]
 
 
 @cache

@@ -11,8 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from spacy_pii.formats.office import package
-
 pytest.importorskip("lxml")
 Image = pytest.importorskip("PIL.Image")
 
@@ -260,15 +258,13 @@ def test_what_is_left_out_is_counted(anonymize):
         ("a.docx", docx("<w:p>"), "damaged"),
         ("a.pptx", docx(P), "damaged"),
         ("a.docx", docx("", ("customXml", "a.xml", '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>')), "damaged"),
-        ("a.docx", docx("<w:p/>" * 2000), "XML tags and attributes"),
-        ("a.docx", docx(" " * 200_000), "MB unpacked"),
+        ("a.docx", lambda: docx("<w:p/>" * 5_000_001), "XML tags and attributes"),
+        ("a.docx", lambda: docx(" " * 200_000_000), "MB unpacked"),
     ],
     ids=["password", "legacy", "cut short", "broken XML", "wrong ending", "entities", "markup", "size"],
 )
-def test_a_refusal_says_why(cli, monkeypatch, name, data, message):
-    monkeypatch.setattr(package, "MAX_MARKUP", 1000)
-    monkeypatch.setattr(package, "MAX_BYTES", 100_000)
-    done = cli(f"anonymize {name} -o out", {name: data})
+def test_a_refusal_says_why(cli, name, data, message):
+    done = cli(f"anonymize {name} -o out", {name: data() if callable(data) else data})
     assert done.status == 1 and message in done.err and not Path("out").exists()
 
 

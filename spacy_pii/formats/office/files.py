@@ -2,11 +2,12 @@
 
 import re
 import zipfile
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 from io import BytesIO
+from itertools import accumulate, islice
 from typing import BinaryIO, ClassVar
-from xml.etree import ElementTree
 
 from spacy_pii.cells import Cell, Column, Edit, apply_edits
 from spacy_pii.errors import InputError
@@ -15,63 +16,91 @@ from spacy_pii.formats.base import Edits, Format, Options, Piece, Unit
 from spacy_pii.formats.office import syntax
 from spacy_pii.formats.office.leaving_out import PACKED, leave_out
 from spacy_pii.formats.office.markup import Value, scan, set_text
-from spacy_pii.formats.office.package import Package, damaged, local
-from spacy_pii.formats.office.sheets import Sheets, is_date_format
+from spacy_pii.formats.office.package import MAX_BYTES, Package, damaged, too_large
+from spacy_pii.formats.office.sections import Element, Section, local
+from spacy_pii.formats.office.sheets import Sheets, cell_texts, is_date_format
 from spacy_pii.formats.office.story import Story
+from spacy_pii.formats.office.unpacking import all_text
 from spacy_pii.formats.records import Record
 
 _MAX_SHEET_NAME = 31
 _PERSON = Column("personal", "PERSON")
-#: Attributes that name a font or a schema, which a document may well mention too.
-_FONTS_AND_SCHEMAS = re.compile(r"typeface|ascii|hAnsi|eastAsia|cs|uri|Type|ContentType|PartName")
 
 
 class Office(Format[Unit]):
-    """The units are the rows of the sheets, the authors, all other text as one story, and the embedded files."""
+    """The units are the rows of the sheets, all other text as one story, the authors, and the embedded files."""
 
-    units = (Piece, Record)
+    units, needs_cap = (Piece, Record), True
     _main: ClassVar[str]
 
     def __init__(self, stream: BinaryIO, file_name: str, options: Options) -> None:
         super().__init__(stream, file_name, options)
         if not (find_spec("lxml") and find_spec("PIL")):
             raise InputError(f'{file_name} is an Office file. Install the extra: pip install ".[documents]"')
+        #: The length of the paragraphs in each section that has any text.
+        self._lengths: dict[Section, int] = {}
+        self._pieces = self._scanned = self._counted = 0
+        #: The values that are neither in a paragraph nor in a cell.
         self._story, self._seen, self._people = Story(), set[str](), dict[str, None]()
         #: The new text of each value that changes.
         self._new: dict[str, str] = {}
         self._sheet_names: dict[str, str] = {}
 
     def read(self) -> Iterator[Unit]:
-        stream = self.stream if self.stream.seekable() else BytesIO(self.stream.read())
-        self._package = Package(stream, self.file_name)
-        self._bytes = stream.seek(0, 2)
+        if not self.stream.seekable():
+            self.stream = BytesIO(self.stream.read())
+        self._package = Package(self.stream, self.file_name)
         main = [link.part for link in self._package.top.links if link.kind == "officeDocument"]
-        if not (main and main[0] and main[0].root is not None and local(main[0].root.tag) == self._main):
+        if not (main and main[0] and main[0].tag == self._main):
             raise damaged(self.file_name)
         self._removed, self._embedded = leave_out(self._package, self)
-        roots = [part.root for part in self._package.parts() if part.root is not None]
+        parts = list(self._package.parts())
         try:
-            self._sheets = Sheets(roots, self.options)
+            self._sheets = Sheets(parts, self.options)
+            self._sections = [section for part in parts for section in part.sections]
+            self._section_bytes = self.stream.seek(0, 2) / len(self._sections)
+            yield from self._rows()
+        except InputError:
+            raise
         except (ValueError, LookupError, TypeError, ArithmeticError):
             raise damaged(self.file_name) from None
-        self._values = [self._dated(value) for root in roots for value in scan(root, self._story, self._sheets.taken)]
-        self._links = [link for part in self._package.parts() for link in part.links if link.address]
-        for value in self._values:
-            self._label = value.label
-            value.syntax(value.get(), self._collect)
+        self._links = [link for part in parts for link in part.links if link.address]
+        for part in () if self.options.needs_only_rows else overlapping_parts(self._texts()):
+            self._pieces += 1
+            yield Piece(part.text, part.offset, before=part.before, after=part.after)
+        authors = [Cell(at, at + 1, name, ("author",), "title", _PERSON) for at, name in enumerate(self._people)]
+        yield Record(0, 0, cells=authors, is_data=False)
+        yield from (unit for nested in self._embedded.values() for unit in nested.units)
+
+    def _rows(self) -> Iterator[Record]:
+        characters = 0
+        for record in self._sheets.read():
+            characters += sum(len(cell.text) for cell in record.cells)
+            if characters > MAX_BYTES:  # any number of cells can share one long string
+                raise too_large(self.file_name, f"{MAX_BYTES:,} characters in cells")
+            yield record
+
+    def _texts(self) -> Iterator[str]:
+        """Yield the paragraphs of each section, and then all other values."""
+        for section in self._sections:
+            with section.edited() as root:
+                story, values = self._scan(section, root)
+                for value in values:
+                    self._label = value.label
+                    value.syntax(value.get(), self._collect)
+            text = "".join(story.texts)
+            self._scanned += 1
+            if text or values:
+                self._lengths[section] = len(text)
+                yield text
         self._label = ""
         for link in self._links:
             syntax.link(link.address or "", self._collect)
+        yield from self._story.texts
 
-        authors = [Cell(at, at + 1, name, ("author",), "title", _PERSON) for at, name in enumerate(self._people)]
-        parts = overlapping_parts(["".join(self._story.texts)])
-        units: list[Unit] = [record for record, _ in self._sheets.rows]
-        units.append(Record(0, 0, cells=authors, is_data=False))
-        units += (Piece(part.text, part.offset, before=part.before, after=part.after) for part in parts)
-        self._own_units = len(units)
-        units += (unit for nested in self._embedded.values() for unit in nested.units)
-        self._characters = sum(map(_characters, units))
-        yield from units
+    def _scan(self, section: Section, root: Element) -> tuple[Story, list[Value]]:
+        story, taken = Story(), cell_texts(root) if section in self._sheets.sections else ()
+        return story, [self._dated(value) for value in scan(root, story, taken)]
 
     def _dated(self, value: Value) -> Value:
         """A chart keeps its dates as numbers."""
@@ -123,28 +152,30 @@ class Office(Format[Unit]):
         return self._sheet_names[old]
 
     def write(self, edited: Iterable[tuple[Unit, Edits]], target: BinaryIO) -> None:
-        pairs = iter(list(edited))
-        story_edits: list[Edit] = []
-        for at in range(self._own_units):
-            unit, edits = next(pairs)
-            if isinstance(unit, Piece):
-                story_edits += (Edit(start + unit.offset, end + unit.offset, new) for start, end, new in edits[0])
-            elif at < len(self._sheets.rows):
-                self._sheets.write(unit, self._sheets.rows[at][1], edits)
-            else:
-                self._new |= {c.text: apply_edits(c.text, own) for c, own in zip(unit.cells, edits, strict=True)}
-        for owner, text in self._story.edited(story_edits):
-            if isinstance(owner, str):
-                self._new.setdefault(owner, text)
-            else:
-                set_text(owner, text)
+        pairs = iter(edited)
+        self._sheets.write(pairs)
+        text_edits = [
+            Edit(start + piece.offset, end + piece.offset, new)
+            for piece, [edits] in islice(pairs, self._pieces)
+            if isinstance(piece, Piece)
+            for start, end, new in edits
+        ]
+        *of_sections, of_values = _share(text_edits, self._lengths.values())
+        self._new |= {name: apply_edits(name, own) for name, own in zip(self._people, next(pairs)[1], strict=True)}
+        for owner, text in self._story.edited(of_values):
+            self._new.setdefault(str(owner), text)
         for part, nested in self._embedded.items():
             part.data = nested.write(pairs)
             if isinstance(book := nested.inner, Xlsx):  # a chart shows copies of its cells
                 self._sheets.new |= {old: new for old, new in book._sheets.new.items() if old != new}
                 self._sheet_names |= book._sheet_names
-        for value in self._values:
-            value.set(value.syntax(value.get(), self._replace))
+        for section, own in zip(self._lengths, of_sections, strict=True):
+            with section.edited() as root:
+                story, values = self._scan(section, root)
+                for run, text in story.edited(own):
+                    set_text(run, text)
+                for value in values:
+                    value.set(value.syntax(value.get(), self._replace))
         for link in self._links:
             link.address = syntax.link(link.address or "", self._replace)
         self.left_out.update(self._removed)
@@ -157,10 +188,14 @@ class Office(Format[Unit]):
                 if name in embedded:
                     yield from embedded[name].unpack(archive.read(name))
                 elif name.endswith((".xml", ".vml", ".rels")):
-                    yield "".join(_all_text(ElementTree.fromstring(archive.read(name))))
+                    with archive.open(name) as file:
+                        yield from all_text(file)
 
     def size(self, unit: Unit) -> int:
-        return _characters(unit) * self._bytes // max(self._characters, 1)
+        """All sections count alike. That of a sheet counts when its rows are read."""
+        done, before = int(max(self._sheets.sections_read, self._scanned) * self._section_bytes), self._counted
+        self._counted = done
+        return done - before
 
 
 class Docx(Office):
@@ -175,22 +210,18 @@ class Pptx(Office):
     name, endings, _main = "pptx", (".pptx",), "presentation"
 
 
-def _characters(unit: Unit) -> int:
-    return len(unit.text) if isinstance(unit, Piece) else sum(len(cell.text) for cell in unit.cells)
+def _share(edits: Iterable[Edit], lengths: Iterable[int]) -> list[list[Edit]]:
+    """Share out the edits to texts that were read as one. The last text has no stated length.
 
-
-def _all_text(root: ElementTree.Element) -> Iterator[str]:
-    """The runs of each paragraph joined, and then all other texts and the attributes that are no numbers."""
-    others = []
-    for element in root.iter():
-        name = local(element.tag)
-        if name in ("t", "delText"):
-            yield element.text or ""
-        else:
-            yield "\n" * (name in ("p", "si", "is", "text", "tab", "br", "cr", "del", "ins"))
-            others.append(element.text)
-        others.append(element.tail)
-        for key, value in element.items():
-            if not (syntax.NUMBER.fullmatch(value) or _FONTS_AND_SCHEMAS.fullmatch(local(key))):
-                others.append(value)
-    yield from (f"\n{text}" for text in dict.fromkeys(others) if text)
+    >>> _share([Edit(1, 4, "x")], [3])
+    [[Edit(start=1, end=3, new='x')], [Edit(start=0, end=1, new='')]]
+    """
+    starts = [0, *accumulate(lengths)]
+    shares: list[list[Edit]] = [[] for _ in starts]
+    for start, end, new in edits:
+        while start < end:
+            at = bisect_right(starts, start) - 1
+            stop = min([end, *starts[at + 1 : at + 2]])
+            shares[at].append(Edit(start - starts[at], stop - starts[at], new))
+            start, new = stop, ""
+    return shares

@@ -7,7 +7,8 @@ from collections import Counter
 from spacy_pii.formats.base import Format, Unit
 from spacy_pii.formats.nested import Nested, read_nested
 from spacy_pii.formats.office.markup import remove_copies
-from spacy_pii.formats.office.package import Element, Link, Package, Part, local, remove
+from spacy_pii.formats.office.package import Link, Package, Part, remove
+from spacy_pii.formats.office.sections import Element, local
 
 #: Links to XML that is void after an edit, or holds earlier values of cells in a form of its own.
 _LEFT_OUT = {"thumbnail", "origin", "signature", "revisionHeaders", "usernames", "aFChunk", "customProperty"}
@@ -26,8 +27,9 @@ def leave_out(package: Package, file: Format[Unit]) -> tuple[Counter[str], dict[
     stays: dict[Part, bool] = {}
 
     def examine(part: Part, kind: str) -> bool:
-        if kind not in _LEFT_OUT and part.root is not None:
-            if kind != "customXml" or not any(map(PACKED.search, part.root.itertext())):  # as Power Query's data
+        if kind not in _LEFT_OUT and part.sections:
+            texts = (text for section in part.sections for text in section.tree().itertext())
+            if kind != "customXml" or not any(map(PACKED.search, texts)):  # as Power Query's data
                 return True
         elif kind == "image" and part.content_type.startswith("image/"):
             if not file.options.keep_pictures:
@@ -52,10 +54,11 @@ def leave_out(package: Package, file: Format[Unit]) -> tuple[Counter[str], dict[
                 counts["links to files"] += 1
                 link.address = "removed"
         part.links = [link for link in part.links if link.id not in gone]
-        if part.root is not None:
-            remove_copies(part.root)
-            if gone:
-                _unlink(part.root, gone)
+        for section in part.sections:
+            with section.edited() as root:
+                remove_copies(root)
+                if gone:
+                    _unlink(root, gone)
     return +counts, embedded
 
 

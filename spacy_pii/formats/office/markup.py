@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spacy_pii.formats.office import syntax
-from spacy_pii.formats.office.package import Element, local, remove
+from spacy_pii.formats.office.package import remove
+from spacy_pii.formats.office.sections import Element, local
 from spacy_pii.formats.office.story import Story
 from spacy_pii.formats.office.syntax import Syntax
 

@@ -4,20 +4,21 @@ import posixpath
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any, BinaryIO
+from functools import partial
+from typing import BinaryIO
 from urllib.parse import unquote
 
 from spacy_pii.errors import InputError
+from spacy_pii.formats.office.sections import Element, Section, join, split, to_bytes
 
 MAX_BYTES = 200_000_000
 MAX_PARTS = 10_000
-#: The most tags and attributes in all parts. Memory grows with them.
+#: The most tags and attributes in all parts.
 MAX_MARKUP = 5_000_000
+_SECTION_BYTES = 100_000
 
-Element = Any
 _PACKAGE = "http://schemas.openxmlformats.org/package/2006"
 _OLE = bytes.fromhex("d0cf11e0a1b11ae1")
 _USUAL_NAME = re.compile(
@@ -30,12 +31,6 @@ _USUAL_NAME = re.compile(
     r"|slide(?:Layout|Master)?|notes(?:Slide|Master)|handoutMaster|(?:pres|view)Props|threadedComment|tag|authors"
     r"|pivot(?:Table|CacheDefinition|CacheRecords)|externalLink|metadata)\d{0,4}\.[xv]ml"
 )
-
-
-@lru_cache(maxsize=4096)
-def local(name: str) -> str:
-    """Return a tag's or an attribute's name without its namespace."""
-    return name.rpartition("}")[2]
 
 
 def remove(element: Element) -> None:
@@ -59,13 +54,18 @@ class Link:
 
 @dataclass(eq=False)
 class Part:
-    """`name` is the one to write, which holds no data. An XML part has a `root` instead of `data`."""
+    """`name` is the one to write, which holds no data. An XML part has `sections` instead of `data`."""
 
     name: str
     content_type: str
     data: bytes = b""
-    root: Element = None
+    sections: list[Section] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
+
+    @property
+    def tag(self) -> str | None:
+        """The name of its root element."""
+        return self.sections[-1].tag if self.sections else None
 
 
 class Package:
@@ -88,24 +88,24 @@ class Package:
     def _load(self, archive: zipfile.ZipFile) -> None:
         entries = {unquote(e.filename).replace("\\", "/").lower(): e for e in archive.infolist() if not e.is_dir()}
         if len(entries) > MAX_PARTS or sum(entry.file_size for entry in entries.values()) > MAX_BYTES:
-            raise self._too_large(f"{MAX_BYTES // 10**6} MB unpacked, or {MAX_PARTS:,} parts")
+            raise too_large(self._file_name, f"{MAX_BYTES // 10**6} MB unpacked, or {MAX_PARTS:,} parts")
 
-        def read(name: str) -> bytes:
+        def read(name: str) -> Iterator[bytes]:
             entry = entries[name.lower()]
             if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise damaged(self._file_name)
-            with archive.open(entry) as file:
-                return file.read(entry.file_size)  # the size bounds the memory, even where it is a lie
+            with archive.open(entry) as file:  # it stops at the stated size, even where that is a lie
+                yield from iter(partial(file.read, _SECTION_BYTES), b"")
 
         types = {
             unquote(each.get("PartName") or each.get("Extension", "")).lower(): each.get("ContentType", "")
-            for each in self._parse(read("[Content_Types].xml"))
+            for each in self._parse(read("[Content_Types].xml"))[-1].tree()
         }
         parts, waiting = dict[str, Part](), [("", self.top)]
         for source, part in waiting:
             if _links_name(source).lower() not in entries:
                 continue
-            for each in self._parse(read(_links_name(source))):
+            for each in self._parse(read(_links_name(source)))[-1].tree():
                 link, target = Link(each.attrib["Id"], each.attrib["Type"]), each.get("Target", "")
                 part.links.append(link)
                 if each.get("TargetMode") == "External" or target.startswith("#"):
@@ -115,38 +115,33 @@ class Package:
                 if (key := name.lower()) in entries and key not in parts:
                     ending = key.rpartition(".")[2]
                     content_type = types.get(f"/{key}") or types.get(ending, "")
-                    parts[key] = self._part(name, ending, content_type, read, len(parts))
+                    parts[key] = self._part(name, ending, content_type, read(name), len(parts))
                     waiting.append((name, parts[key]))
                 link.part = parts.get(key)
         #: How many parts nothing links to.
         self.unlinked = sum(key not in parts and not key.endswith((".rels", "[content_types].xml")) for key in entries)
 
-    def _part(self, name: str, ending: str, content_type: str, read: Callable[[str], bytes], number: int) -> Part:
-        data = read(name)
+    def _part(self, name: str, ending: str, content_type: str, chunks: Iterable[bytes], number: int) -> Part:
         if not _USUAL_NAME.fullmatch(name):
             folder = name.partition("/")[0] if name.startswith(("word/", "xl/", "ppt/")) else "parts"
             folder += next((f"/{kind}" for kind in ("media", "embeddings") if f"/{kind}/" in name), "")
             name = f"{folder}/part{number}.{ending if re.fullmatch('[a-z0-9]{1,4}', ending) else 'bin'}"
         if ending == "vml":  # Excel writes HTML's line breaks there
-            return Part(name, content_type, root=self._parse(re.sub(rb"<br>(?!</br>)", b"<br/>", data)))
+            return Part(
+                name, content_type, sections=self._parse([re.sub(rb"<br>(?!</br>)", b"<br/>", b"".join(chunks))])
+            )
         if content_type.endswith(("+xml", "/xml")) and not re.search("^image/|inkml|activeX|xhtml", content_type):
-            return Part(name, content_type, root=self._parse(data))
-        return Part(name, content_type, data)
+            return Part(name, content_type, sections=self._parse(chunks))
+        return Part(name, content_type, b"".join(chunks))
 
-    def _parse(self, data: bytes) -> Element:
-        from lxml import etree
+    def _parse(self, chunks: Iterable[bytes]) -> list[Section]:
+        return split(map(self._counted, chunks))
 
-        self._markup += data.count(b"<") + data.count(b"=")
+    def _counted(self, chunk: bytes) -> bytes:
+        self._markup += chunk.count(b"<") + chunk.count(b"=")
         if self._markup > MAX_MARKUP:
-            raise self._too_large(f"{MAX_MARKUP:,} XML tags and attributes")
-        parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
-        root = etree.fromstring(data, parser)
-        if root.getroottree().docinfo.doctype:  # ECMA-376 forbids it
-            raise damaged(self._file_name)
-        return root
-
-    def _too_large(self, limit: str) -> InputError:
-        return InputError(f"{self._file_name} is past the limit of {limit}. Split it, or save a large sheet as CSV.")
+            raise too_large(self._file_name, f"{MAX_MARKUP:,} XML tags and attributes")
+        return chunk
 
     def parts(self) -> Iterator[Part]:
         """Yield `top`, and each part that is still linked. The caller may remove links from the part it is given."""
@@ -161,14 +156,11 @@ class Package:
     def write(self, target: BinaryIO) -> None:
         from lxml import etree
 
-        def xml(root: Element) -> bytes:
-            return bytes(etree.tostring(root, encoding="UTF-8", xml_declaration=True, standalone=True))
-
-        def listing(kind: str, tag: str, items: list[tuple[str, dict[str, str]]]) -> bytes:
+        def listing(kind: str, tag: str, items: list[tuple[str, dict[str, str]]]) -> list[bytes]:
             root = etree.Element(f"{{{_PACKAGE}/{kind}}}{tag}", nsmap={None: f"{_PACKAGE}/{kind}"})
             for item, attributes in items:
                 etree.SubElement(root, f"{{{_PACKAGE}/{kind}}}{item}", attributes)
-            return xml(root)
+            return [to_bytes(root, xml_declaration=True, standalone=True)]
 
         parts = list(self.parts())
         types = [
@@ -181,8 +173,11 @@ class Package:
         ]
         with zipfile.ZipFile(target, "w") as archive:
 
-            def add(name: str, data: bytes) -> None:  # with no time, so that two runs give the same bytes
-                archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+            def add(name: str, chunks: Iterable[bytes]) -> None:
+                entry = zipfile.ZipInfo(name)  # with no time, so that two runs give the same bytes
+                entry.compress_type = zipfile.ZIP_DEFLATED
+                with archive.open(entry, "w") as file:
+                    file.writelines(chunks)
 
             add("[Content_Types].xml", listing("content-types", "Types", types))
             for part in parts:
@@ -190,7 +185,11 @@ class Package:
                     links = [("Relationship", _attributes(link, part)) for link in part.links]
                     add(_links_name(part.name), listing("relationships", "Relationships", links))
                 if part is not self.top:
-                    add(part.name, part.data if part.root is None else xml(part.root))
+                    add(part.name, join(part.sections) if part.sections else [part.data])
+
+
+def too_large(file_name: str, limit: str) -> InputError:
+    return InputError(f"{file_name} is past the limit of {limit}. Split it, or save a large sheet as CSV.")
 
 
 def damaged(file_name: str) -> InputError:

@@ -20,12 +20,15 @@ if TYPE_CHECKING:
 class _Pages(Format[Piece]):
     """A page is rendered once to be read and again to be written, so that only one image is in memory."""
 
-    units = (Piece,)
+    units, needs_cap = (Piece,), True
 
     def __init__(self, stream: BinaryIO, file_name: str, options: Options) -> None:
         super().__init__(stream if stream.seekable() else io.BytesIO(stream.read()), file_name, options)
         if not (find_spec("pypdfium2") and find_spec("PIL")):
             raise InputError(f'{file_name} needs the extra for PDF files and images: pip install ".[documents]"')
+        from spacy_pii.formats.pages.ocr import Ocr
+
+        self._ocr = Ocr(options.lang)
         self._bytes = self.stream.seek(0, io.SEEK_END)
         self.stream.seek(0)
         with self._reading():
@@ -66,13 +69,11 @@ class _Pages(Format[Piece]):
         self.left_out += layout.left_out
         if layout.is_scan and edits[0]:
             self._painted_scans[index] = layout.words[0].angle
-        return paint(image, items)
+        return paint(image, items, self.left_out)
 
     def _read_again(self, index: int, image: "Image") -> str:
-        from spacy_pii.formats.pages.ocr import recognize
-
         with self._reading(index):
-            return Layout(recognize(image, self._painted_scans[index])).text
+            return Layout(self._ocr.recognize(image, self._painted_scans[index])).text
 
     @contextmanager
     def _reading(self, index: int | None = None) -> Iterator[None]:
@@ -89,7 +90,7 @@ class Pdf(_Pages):
     def _open(self) -> int:
         from spacy_pii.formats.pages.pdf_reader import PdfReader
 
-        self._reader = PdfReader(self.stream, keep_pictures=self.options.keep_pictures)
+        self._reader = PdfReader(self.stream, self._ocr, keep_pictures=self.options.keep_pictures)
         return self._reader.count
 
     def _layout(self, index: int) -> Layout:
@@ -109,7 +110,7 @@ class Pdf(_Pages):
     def unpack(self, output: BinaryIO) -> Iterator[str]:
         from spacy_pii.formats.pages.pdf_reader import PdfReader
 
-        reader = PdfReader(output, keep_pictures=True)
+        reader = PdfReader(output, self._ocr, keep_pictures=True)
         for index in range(reader.count):
             yield reader.text(index)
             if index in self._painted_scans:
@@ -126,9 +127,7 @@ class Scan(_Pages):
         return self._reader.count
 
     def _layout(self, index: int) -> Layout:
-        from spacy_pii.formats.pages.ocr import read_scan
-
-        return Layout(read_scan(self._reader.render(index)), is_scan=True)
+        return Layout(self._ocr.read_scan(self._reader.render(index)), is_scan=True)
 
     def write(self, edited: Iterable[tuple[Piece, Edits]], target: BinaryIO) -> None:
         from spacy_pii.formats.pages.image_files import write_images

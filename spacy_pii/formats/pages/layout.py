@@ -11,6 +11,8 @@ from spacy_pii.cells import Edit, apply_edits
 
 MAX_PAGES = 2_000
 MAX_PIXELS = 50_000_000
+#: Scripts without spaces between words, for a character class.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 
 #: Left, top, right and bottom, in pixels.
 Box = tuple[int, int, int, int]

@@ -1,12 +1,14 @@
 """Paint over words in the image of a page, and draw their replacements."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+import regex
+from PIL import Image, ImageDraw, ImageFont, features
 
 from spacy_pii.formats.pages.layout import Box, Patch, Word
 
@@ -14,9 +16,17 @@ GREY = "#c8c8c8"
 #: Smoothing and compression spread a letter by so many pixels past its box.
 _MARGIN = 2
 _FONT_SIZE = 96
+#: A replacement is drawn in the first of these that is installed and has all its letters.
+_FONTS = (
+    *("LiberationSans-Regular.ttf", "Arial.ttf", "arial.ttf", "DejaVuSans.ttf"),
+    *("NotoSansCJK-Regular.ttc", "NotoSansArabic-Regular.ttf", "NotoSansDevanagari-Regular.ttf", "FreeSerif.ttf"),
+    *("Arial Unicode.ttf", "msyh.ttc", "malgun.ttf", "Nirmala.ttf"),
+)
+#: Without Raqm, Pillow draws these letters unjoined and in the wrong order.
+_SHAPED = regex.compile(r"[\p{Arabic}\p{Hebrew}\p{Devanagari}]")
 
 
-def paint(image: Image.Image, items: Sequence[Word | Patch]) -> list[Word]:
+def paint(image: Image.Image, items: Sequence[Word | Patch], left_out: Counter[str]) -> list[Word]:
     """Draw the patches, put a grey box on each illegible word, and return the words that the page now shows."""
     patches = [item for item in items if isinstance(item, Patch)]
     erase(image, (patch.old for patch in patches))
@@ -24,8 +34,11 @@ def paint(image: Image.Image, items: Sequence[Word | Patch]) -> list[Word]:
         if isinstance(item, Word) and not item.is_legible:
             image.paste(GREY, _widened(item.box))
     for patch in patches:
-        if patch.new:
-            _draw(image, patch)
+        if patch.new and (font := _font_for(patch.new)):
+            _draw(image, patch, font)
+        elif patch.new:
+            image.paste(GREY, _widened(patch.old.box))
+            left_out["replacements without a font"] += 1
     words = (item.old._replace(text=item.new) if isinstance(item, Patch) else item for item in items)
     return [word for word in words if word.text and word.is_legible]
 
@@ -45,9 +58,9 @@ def _widened(box: Box) -> Box:
     return box[0] - _MARGIN, box[1] - _MARGIN, box[2] + _MARGIN, box[3] + _MARGIN
 
 
-def _draw(image: Image.Image, patch: Patch) -> None:
+def _draw(image: Image.Image, patch: Patch, font: Any) -> None:
     """Write at the size and on the baseline of the old text, narrowed if the new text is longer."""
-    font, (left, top, right, bottom), angle = _font(), patch.old.box, patch.old.angle
+    (left, top, right, bottom), angle = patch.old.box, patch.old.angle
     width, height = (bottom - top, right - left) if angle % 180 else (right - left, bottom - top)
     _, old_top, _, old_bottom = font.getbbox(patch.old.text)
     scale = height / max(old_bottom - old_top, _FONT_SIZE / 2)
@@ -61,9 +74,22 @@ def _draw(image: Image.Image, patch: Patch) -> None:
     image.paste("white" if is_dark else "black", corner, mask)
 
 
-@lru_cache(1)
-def _font() -> Any:
-    for name in ("LiberationSans-Regular.ttf", "Arial.ttf", "arial.ttf", "DejaVuSans.ttf"):
-        with suppress(OSError):
-            return ImageFont.truetype(name, _FONT_SIZE)
-    return ImageFont.load_default(_FONT_SIZE)
+def _font_for(text: str) -> Any:
+    if _SHAPED.search(text) and not features.check("raqm"):
+        return None
+    fonts = filter(None, map(_font, [*_FONTS, None]))
+    return next((font for font in fonts if all(_has_letter(font, each) for each in text)), None)
+
+
+@cache
+def _font(name: str | None) -> Any:
+    """Return an installed font, or Pillow's own."""
+    with suppress(OSError):
+        return ImageFont.truetype(name, _FONT_SIZE) if name else ImageFont.load_default(_FONT_SIZE)
+    return None
+
+
+@lru_cache(4096)
+def _has_letter(font: Any, letter: str) -> bool:
+    """A font draws a letter that it lacks as it draws a code that is no character."""
+    return letter.isspace() or bytes(font.getmask(letter)) != bytes(font.getmask("\uffff"))

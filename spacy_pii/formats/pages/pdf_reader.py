@@ -10,8 +10,8 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from PIL import Image
 
-from spacy_pii.formats.pages import ocr
 from spacy_pii.formats.pages.layout import Layout, PageError, Word, check_pixels
+from spacy_pii.formats.pages.ocr import IllegibleError, Ocr
 from spacy_pii.formats.pages.painting import GREY
 from spacy_pii.formats.pages.pdf_text import is_invisible, read_words
 
@@ -21,14 +21,14 @@ _DPI, _MIN_DPI, _MAX_SIDE = 200, 100, 6600
 _MIN_SCAN_SIDE, _MAX_SCAN_SIDE = 2200, 3300
 #: A page is a scan if pictures cover more of it than the first share, and the text on them less than the second.
 _SCAN_PICTURES, _SCAN_TEXT = 0.5, 0.02
-#: A picture under a page's own text is a background, unless it holds so many words.
+#: A picture with so many words is neither a photo nor a background.
 _SCAN_WORDS = 30
 _MAX_DEPTH = 64
 
 
 class PdfReader:
-    def __init__(self, stream: BinaryIO, *, keep_pictures: bool) -> None:
-        self._stream, self._keep_pictures = stream, keep_pictures
+    def __init__(self, stream: BinaryIO, ocr: Ocr, *, keep_pictures: bool) -> None:
+        self._stream, self._ocr, self._keep_pictures = stream, ocr, keep_pictures
         with self._document() as document:
             if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
                 raise PageError("is an XFA form, whose pages cannot be drawn. Print it to a new PDF.")
@@ -40,14 +40,9 @@ class PdfReader:
     def layout(self, index: int) -> Layout:
         with self._page(index) as (page, left_out):
             pictures, text = _coverage(page)
-            if pictures > _SCAN_PICTURES and text < _SCAN_TEXT:
-                try:
-                    words = ocr.read_scan(_render(page, is_scan=True))
-                    if not text or len(words) >= _SCAN_WORDS:
-                        return Layout(words, True, left_out)
-                except ocr.IllegibleError:
-                    if not text:
-                        raise
+            may_be_scan = pictures > _SCAN_PICTURES and text < _SCAN_TEXT
+            if may_be_scan and (scanned := self._read_scan(page, has_text=bool(text))) is not None:
+                return Layout(scanned, True, left_out)
         with self._page(index) as (page, left_out):  # anew, since PDFium keeps the pictures that it has drawn
             left_out["pictures"] += self._grey_pictures(page)
             image = _render(page, is_scan=False).convert("L")
@@ -61,14 +56,28 @@ class PdfReader:
                     words[-1] = words[-1]._replace(gap=word.gap or " ")
         if (illegible := sum(not word.is_legible for word in words)) > len(words) / 5:
             try:
-                return Layout(ocr.read_scan(image), False, left_out)
-            except ocr.IllegibleError:
+                return Layout(self._ocr.read_scan(image), False, left_out)
+            except IllegibleError:
                 if illegible > len(words) / 2:
                     raise
         if words:
             words[-1] = words[-1]._replace(gap="\n")
         # What Tesseract cannot read here is a drawing, which stays.
-        return Layout(words + [word for word in ocr.read_rest(image, words) if word.is_legible], False, left_out)
+        drawn = [word for word in self._ocr.read_rest(image, words) if word.is_legible]
+        return Layout(words + drawn, False, left_out)
+
+    def _read_scan(self, page: pdfium.PdfPage, *, has_text: bool) -> list[Word] | None:
+        """Return the words of a page that pictures cover, or None if they are a photo or a background."""
+        image = _render(page, is_scan=True)
+        try:
+            words = self._ocr.read_scan(image)
+        except IllegibleError as error:
+            is_poor_scan = error.words >= _SCAN_WORDS and _is_paper(image)
+            if not has_text and (is_poor_scan or (self._keep_pictures and error.words)):
+                raise
+            return None
+        is_scan = len(words) >= _SCAN_WORDS or (not has_text and (self._keep_pictures or _is_paper(image)))
+        return words if is_scan else None
 
     def render(self, index: int, *, is_scan: bool) -> tuple[Image.Image, tuple[float, float]]:
         """Return the image that `layout` has read, and its size in points."""
@@ -140,6 +149,13 @@ def _render(page: pdfium.PdfPage, *, is_scan: bool) -> Image.Image:
     # An annotation that has not become content has not been read, so it is not drawn.
     image: Image.Image = page.render(scale=scale, draw_annots=False, may_draw_forms=False).to_pil()
     return image.convert("RGB")
+
+
+def _is_paper(image: Image.Image) -> bool:
+    """Return whether nearly all of an image has one light tone."""
+    pixels = np.asarray(image.convert("L").reduce(4), np.int16)
+    tone = np.median(pixels)
+    return bool(tone > 128 and np.mean(np.abs(pixels - tone) < 48) > 0.8)
 
 
 def _coverage(page: pdfium.PdfPage) -> tuple[float, float]:

@@ -9,14 +9,13 @@ import pypdfium2.raw as raw
 import regex
 
 from spacy_pii.findings import PART_SIZE
-from spacy_pii.formats.pages.layout import PageError, Word
+from spacy_pii.formats.pages.layout import UNSPACED, PageError, Word
 
 UNKNOWN = "\ufffd"
 #: PDFium's mark for a hyphen at the end of a line.
 _HYPHEN = "\x02"
 _NO_LETTER = regex.compile(r"[\p{Co}\p{Cn}\p{Cs}\p{Cc}--\s]", regex.V1)
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
-_WORD = regex.compile(rf"([{_UNSPACED}]|[^\s{_HYPHEN}{_UNSPACED}]+{_HYPHEN}?)([\s{_HYPHEN}]*)")
+_WORD = regex.compile(rf"([{UNSPACED}]|[^\s{_HYPHEN}{UNSPACED}]+{_HYPHEN}?)([\s{_HYPHEN}]*)")
 
 
 def is_invisible(text_object: object) -> bool:
