@@ -2,9 +2,9 @@
 
     python benchmarks/office.py [docx] [xlsx] [pptx] [--pages N] [--rules]
 
-It prints the table of docs/office.md. Each run is the whole command, in a process of its own. Memory is the peak of that
-process and its child together, sampled. Reading and writing is all the processor time of the run outside the detectors
-and the decisions on columns, so it includes the child's start and the last check.
+It prints the table of docs/office.md. Each run is the whole command. Memory is the peak of its process and that one's
+child together, sampled. Reading and writing is all the processor time of the run outside the detectors and the
+decisions on columns, so it includes the child's start and the last check.
 """
 
 import argparse
@@ -126,14 +126,14 @@ def timed_command() -> None:
 def measure(path: Path, *options: str) -> tuple[float, float, float]:
     """Return the peak in MB, and the seconds of detecting and of the rest."""
     command = [sys.executable, __file__, "anonymize", str(path), "-o", str(path.with_stem("out")), *options]
-    env, peak = os.environ | {"SPACY_PII_KEY": "5e" * 16}, 0
+    env, peak, children = os.environ | {"SPACY_PII_KEY": "5e" * 16}, 0, []
     process = psutil.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             # Until a new child has loaded its own program, it shows its parent's memory.
-            children = [each for each in process.children() if "-c" in each.cmdline()]
+            children = children or [each for each in process.children() if "-c" in each.cmdline()]
             peak = max(peak, sum(each.memory_info().rss for each in [process, *children]))
-        time.sleep(0.05)
+        time.sleep(0.1)
     if process.returncode:
         sys.exit(f"Failed: {' '.join(command)}")
     detecting, rest = map(float, process.stdout.read().split())

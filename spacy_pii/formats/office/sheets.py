@@ -9,7 +9,6 @@ from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
 from spacy_pii.cells import Cell, Column, Edit, apply_edits
-from spacy_pii.detect.fields.headers import familiarity
 from spacy_pii.formats.base import Edits, Options
 from spacy_pii.formats.office.markup import set_text
 from spacy_pii.formats.office.package import Part, remove
@@ -17,7 +16,6 @@ from spacy_pii.formats.office.sections import Element, Section, local, to_bytes
 from spacy_pii.formats.office.story import Story
 from spacy_pii.formats.office.syntax import NUMBER, is_constant
 from spacy_pii.formats.records import Record
-from spacy_pii.formats.tables import header_among
 
 #: The built-in number formats that show a date: ECMA-376, part 1, 18.8.30.
 _DATE_FORMATS = {*range(14, 18), 22, *range(27, 32), 36, *range(50, 59)}
@@ -94,6 +92,8 @@ class Sheets:
                     yield number, cells
 
     def _table(self, rest: Iterator[_Row], sheet: int) -> Iterator[Record]:
+        from spacy_pii.formats.tables import header_among  # it takes a second to load, which a letter need not wait
+
         rows = list(islice(rest, _SAMPLE_ROWS + 1))
         columns = sorted({column for _, cells in rows[:_SAMPLE_ROWS] for column in cells})
         head = {n: [cells[c].text if c in cells else "" for c in columns] for n, cells in rows[:_SAMPLE_ROWS]}
@@ -262,6 +262,8 @@ def _edit(string: Element, edits: Sequence[Edit]) -> None:
 
 def _is_form(rows: dict[int, list[str]], header: int) -> bool:
     """Whether the labels stand in the first column, each once, and not in a row."""
+    from spacy_pii.detect.fields.headers import familiarity
+
     first = [row[0] for row in rows.values() if row[0]]
     down, across = (sum(map(familiarity, texts)) for texts in (first, rows.get(header, [])))
     is_labelled = down > max(across, 2, len(first) / 3)
