@@ -20,7 +20,7 @@ MAX_MEMORY = 2_000_000_000
 #: The processor time of one step. Tesseract has a limit of its own.
 MAX_SECONDS = 120
 
-_START = "import sys; sys.path[:] = sys.argv[1:]; from spacy_pii.formats.child import serve; serve()"
+_START = "import sys; sys.path[:] = sys.argv[2:]; from spacy_pii.formats.child import serve; serve(int(sys.argv[1]))"
 _idle: list[subprocess.Popen[bytes]] = []
 #: The child's end of the pipe to its parent. None in the parent.
 _to_parent: IO[bytes] | None = None
@@ -60,7 +60,7 @@ def _take_child() -> subprocess.Popen[bytes]:
     with suppress(IndexError):
         return _idle.pop()
     env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # NumPy would reserve memory for each core
-    command = [sys.executable, "-c", _START, *map(str, sys.path)]
+    command = [sys.executable, "-c", _START, str(MAX_MEMORY), *map(str, sys.path)]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=env)
 
 
@@ -104,7 +104,7 @@ def start_step() -> None:
         signal.setitimer(signal.ITIMER_PROF, _seconds)
 
 
-def serve() -> None:
+def serve(memory: int) -> None:
     """Be the child. Each message asks for the next item, and may bring a new job."""
     global _to_parent, _seconds
     _to_parent = os.fdopen(os.dup(1), "wb")
@@ -114,7 +114,7 @@ def serve() -> None:
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core dump would hold the document
         if sys.platform == "linux":  # macOS does not enforce it
-            limits = [MAX_MEMORY, *(each for each in resource.getrlimit(resource.RLIMIT_AS) if each >= 0)]
+            limits = [memory, *(each for each in resource.getrlimit(resource.RLIMIT_AS) if each >= 0)]
             resource.setrlimit(resource.RLIMIT_AS, (min(limits), min(limits)))
     while True:
         if message := pickle.load(sys.stdin.buffer):

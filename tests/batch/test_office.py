@@ -11,6 +11,10 @@ from pathlib import Path
 
 import pytest
 
+from spacy_pii.batch.job import Job
+from spacy_pii.batch.run import Run
+from spacy_pii.settings import Settings
+
 pytest.importorskip("lxml")
 Image = pytest.importorskip("PIL.Image")
 
@@ -277,3 +281,24 @@ def test_libreoffice_opens_the_output(anonymize, surrogate, tmp_path):
     for name, ending in [("out-a.docx", "fodt"), ("out-b.xlsx", "fods"), ("out-c.pptx", "fodp")]:
         subprocess.run([*command, ending, name], check=True, capture_output=True)
         assert surrogate(NAME, "PERSON").split()[0] in Path(name).with_suffix(f".{ending}").read_text("utf-8")
+
+
+def test_a_long_file_comes_out_whole_and_in_order(anonymize, surrogate):
+    """Each of these has several sections, and the letter has several pieces."""
+    new = surrogate(NAME, "PERSON").split()
+    body = "".join(
+        f"<w:p>{run(f'Line {n} of this letter is for Philippa ')}{run('Okonkwo')}</w:p>" for n in range(3000)
+    )
+    out, _ = anonymize("a.docx", docx(body))
+    assert f"<w:body>{body.replace('Philippa', new[0]).replace('Okonkwo', new[1])}</w:body>" in out
+    out, _ = anonymize("a.xlsx", xlsx([["surname", "cost"], *([f"Okonkwo{'x' * (n % 9)}", n] for n in range(4000))]))
+    cells = re.findall(r'<c t="s"><v>(\d+)</v></c><c><v>(\d+)</v></c>', out)
+    assert "Okonkwo" not in out and cells == [(str(n + 2), str(n)) for n in range(4000)] and out.count("<si>") == 4002
+
+
+def test_progress_moves_through_detecting_and_writing(tmp_path):
+    (source := tmp_path / "a.docx").write_bytes(docx(f"<w:p>{run('Nothing much happened. ' * 40)}</w:p>" * 900))
+    steps = []
+    job = Run(Job(Settings(detectors=["rules"], key="5e" * 16)), [source], tmp_path / "b.docx")
+    job.execute(steps.append, print)
+    assert sum(steps) == pytest.approx(job.size, abs=1) and max(steps) < job.size / 4

@@ -3,6 +3,7 @@
 import io
 import shutil
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pypdf
@@ -15,8 +16,9 @@ from reportlab.pdfgen.canvas import Canvas
 from spacy_pii.cells import Edit
 from spacy_pii.errors import InputError
 from spacy_pii.formats.base import Options
-from spacy_pii.formats.pages import formats
-from spacy_pii.formats.pages.layout import Word, edit_words
+from spacy_pii.formats.pages import formats, ocr, painting
+from spacy_pii.formats.pages.layout import Patch, Word, edit_words
+from spacy_pii.lang import REGIONS, language
 
 MAIL = "marwick@fernmail.org"
 LINE = f"Please write to {MAIL} about the claim"
@@ -222,3 +224,65 @@ def test_a_value_on_two_lines_is_replaced_on_both():
     words = [Word("Ann", (300, 0, 330, 10), "\n"), Word("Lee,", (0, 20, 40, 30))]
     patches = edit_words(words, [Edit(0, 7, "Eve van Dam")])
     assert [(patch.old.box, patch.new) for patch in patches] == [(words[0].box, "Eve"), (words[1].box, "van Dam,")]
+
+
+def installed(monkeypatch, *names):
+    """Stand in for Tesseract, and return the list of the languages that it is asked to read with."""
+    asked = []
+
+    def tesseract(*arguments, data=b""):
+        asked.extend(arguments[3:4])
+        return "\n".join(["List of available languages", *names]) if arguments == ("--list-langs",) else ""
+
+    monkeypatch.setattr(ocr, "_tesseract", tesseract)
+    return asked
+
+
+@pytest.mark.parametrize(("lang", "used"), [("de", "deu+eng"), ("en", "eng"), (None, "deu+eng+rus")])
+def test_tesseract_reads_the_stated_language(monkeypatch, lang, used):
+    asked = installed(monkeypatch, "deu", "eng", "osd", "rus")
+    convert(saved(Image.new("L", (50, 50), 255), "PNG"), formats.Scan, lang=lang)
+    assert asked == [used]
+
+
+@pytest.mark.parametrize(("lang", "package"), [("zh", "tesseract-ocr-chi-sim"), ("fr", "tesseract-ocr-fra")])
+def test_a_missing_language_is_named(monkeypatch, lang, package):
+    installed(monkeypatch, "eng")
+    with pytest.raises(InputError, match=f"apt install {package}"):
+        convert(saved(picture(), "PNG"), formats.Scan, lang=lang)
+
+
+@pytest.mark.parametrize("code", REGIONS)
+def test_each_language_names_its_data(code):
+    assert language(code).tesseract
+
+
+@needs_tesseract
+@pytest.mark.parametrize("grain", [0, 60])
+def test_a_page_with_only_a_photo_is_grey(grain):
+    fractal = Image.effect_mandelbrot((400, 300), (-2, -1, 1, 1), 40)
+    photo = Image.merge("RGB", [fractal, Image.effect_noise(fractal.size, grain), fractal])
+    output, _, document = convert(saved(photo, "PDF"))
+    assert rendered(output).crop((9, 9, 990, 740)).getcolors()[0][1] == (200, 200, 200)
+    assert document.left_out["pictures"] == 1
+
+
+@pytest.mark.parametrize("new", ["王芳", "김민준", "محمد", "राहुल"])
+def test_a_replacement_without_a_font_is_a_grey_box(monkeypatch, new):
+    monkeypatch.setattr(painting, "_FONTS", ())
+    image, left_out = Image.new("RGB", (200, 60), "white"), Counter()
+    [word] = painting.paint(image, [Patch(Word("Ann", (20, 20, 120, 50)), new)], left_out)
+    assert word.text == new and left_out == {"replacements without a font": 1}
+    assert image.crop(word.box).getcolors() == [(3000, (200, 200, 200))]
+
+
+@pytest.mark.parametrize(
+    "names", [("王芳", "李明"), ("さくら", "ひかり"), ("민준", "서연"), ("محمد", "سارة"), ("अमन", "कमल")]
+)
+def test_a_replacement_is_drawn_in_its_own_letters(names):
+    if not painting._font_for(names[0]):
+        pytest.skip("needs fonts-noto-cjk and fonts-noto-core")
+    images = [Image.new("L", (200, 60), 255) for _ in names]
+    for image, name in zip(images, names, strict=True):
+        painting.paint(image, [Patch(Word(name, (20, 20, 120, 50)), name)], Counter())
+    assert images[0].tobytes() != images[1].tobytes() and images[0].getextrema()[0] < 50
