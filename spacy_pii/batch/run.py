@@ -19,7 +19,7 @@ from spacy_pii.batch.naming import NewNames
 from spacy_pii.batch.originals import Originals
 from spacy_pii.batch.patients import learn_patients
 from spacy_pii.batch.processor import Done, Outcome, Processor
-from spacy_pii.batch.progress import advancing
+from spacy_pii.batch.progress import Remaining
 from spacy_pii.batch.reading import File, Tag, read_tasks, sample, sha256
 from spacy_pii.batch.report import report
 from spacy_pii.batch.spans import span_lines
@@ -244,13 +244,13 @@ class Run:
         """Write a document with each original replaced throughout, and fail it if one is still in the output."""
         found = (original for _, outcome in outcomes for original in outcome.originals)
         originals = Originals(found, self._engine.detector, partial(self._is_kept, table=file.table))
-        for_check = file.unshown // 4
-        pairs = advancing(outcomes, len(outcomes), file.unshown - for_check, advance)
+        remaining = Remaining(file.unshown, len(outcomes), advance)
+        pairs = remaining.over(outcomes, 0.75)
         try:
             document.write(((unit, originals.spread(unit, outcome.edits)) for unit, outcome in pairs), target)
             file.output_sha256 = sha256(target)
             target.seek(0)
-            if labels := originals.survivors(advancing(document.unpack(target), len(outcomes), for_check, advance)):
+            if labels := originals.survivors(remaining.over(document.unpack(target), 0.25)):
                 raise InputError(
                     f"{file.source.name} failed the last check, since {len(labels):,} original value(s) "
                     f"({', '.join(sorted(set(labels)))}) were still in the output. Save it in another format."
@@ -258,6 +258,7 @@ class Run:
         except InputError as error:
             file.error = error
             raise
+        remaining.finish()
         file.tally.count(Counter(originals.added))
         file.tally.count_left_out(document.left_out)
 
