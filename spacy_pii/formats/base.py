@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import BinaryIO, ClassVar, Generic, NamedTuple, TypeVar
@@ -24,6 +24,8 @@ class Piece(NamedTuple):
     place: str | None = None
     before: str = ""
     after: str = ""
+    #: Whether the text is the name of an attached file, without its ending.
+    is_file_name: bool = False
 
 
 Unit = Piece | Record
@@ -59,6 +61,10 @@ class Options:
             raise SettingError("--delimiter must be one character or the word tab, and no quote, space or line end.")
 
 
+def _no_new_link(link: str) -> None:
+    """Unlike a lambda, this can be pickled."""
+
+
 class Format(ABC, Generic[U]):
     """A format is a subclass, and an instance is one open file. Its stream stays open until `write` returns.
 
@@ -79,6 +85,8 @@ class Format(ABC, Generic[U]):
         self.stream, self.file_name, self.options = stream, file_name, options
         #: What `write` has left out or greyed, such as "pictures", "attachments" and "other parts".
         self.left_out: Counter[str] = Counter()
+        #: For `write`: gives the new target of a link to another file of the run, and None for any other.
+        self.renamed: Callable[[str], str | None] = _no_new_link
 
     @classmethod
     def claims(cls, path: PurePath) -> bool:

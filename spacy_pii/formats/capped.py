@@ -34,7 +34,7 @@ class _Capped(Format[Unit]):
 
     def write(self, edited: Iterable[tuple[Unit, Edits]], target: BinaryIO) -> None:
         following = partial(next, iter(edited), None)
-        [left_out] = self._run(_write, output=partial(_access, target), following=following)
+        [left_out] = self._run(_write, output=partial(_access, target), following=following, renamed=self.renamed)
         self.left_out.update(left_out)
 
     def unpack(self, output: BinaryIO) -> Iterator[str]:
@@ -71,6 +71,7 @@ def _write() -> Iterator[object]:
             yield pair
 
     document, target = pickle.loads(child.ask("load")), _Stream("output")
+    document.renamed = partial(child.ask, "renamed")
     document.write(edited(), target)
     target.flush()
     child.ask("save", pickle.dumps(document))

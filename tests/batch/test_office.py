@@ -302,3 +302,14 @@ def test_progress_moves_through_detecting_and_writing(tmp_path):
     job = Run(Job(Settings(detectors=["rules"], key="5e" * 16)), [source], tmp_path / "b.docx")
     job.execute(steps.append, print)
     assert sum(steps) == pytest.approx(job.size, abs=1) and max(steps) < job.size / 4
+
+
+def test_links_follow_the_new_names_of_files(cli, surrogate):
+    old, new = (f"{name.replace(' ', '')}.txt" for name in (NAME, surrogate(NAME, "PERSON")))
+    field = f"<w:p>{run(f'HYPERLINK &quot;{old}&quot;', 'instrText')}</w:p>"
+    letter = docx(field, ("hyperlink", old, None), ("hyperlink", f"elsewhere/{old}", None))
+    done = cli(["anonymize", "in", "-o", "out", "--known", f"PERSON={NAME}"], {"in/a.docx": letter, f"in/{old}": ""})
+    with zipfile.ZipFile("out/a.docx") as archive:
+        assert f'HYPERLINK "{new}"' in archive.read("word/document.xml").decode()
+        links = archive.read("word/_rels/document.xml.rels").decode()
+    assert re.findall('Target="(.*?)"', links) == [new, "removed"] and "links to files 1" in done.err

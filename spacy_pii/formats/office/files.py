@@ -6,20 +6,20 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 from io import BytesIO
-from itertools import accumulate, islice
+from itertools import accumulate, filterfalse, islice
 from typing import BinaryIO, ClassVar
 
 from spacy_pii.cells import Cell, Column, Edit, apply_edits
 from spacy_pii.errors import InputError
 from spacy_pii.findings import overlapping_parts
 from spacy_pii.formats.base import Edits, Format, Options, Piece, Unit
+from spacy_pii.formats.joined import JoinedText, whole_edits
 from spacy_pii.formats.office import syntax
-from spacy_pii.formats.office.leaving_out import PACKED, leave_out
+from spacy_pii.formats.office.leaving_out import PACKED, is_path, leave_out
 from spacy_pii.formats.office.markup import Value, scan, set_text
 from spacy_pii.formats.office.package import MAX_BYTES, Package, damaged, too_large
 from spacy_pii.formats.office.sections import Element, Section, local
 from spacy_pii.formats.office.sheets import Sheets, cell_texts, is_date_format
-from spacy_pii.formats.office.story import Story
 from spacy_pii.formats.office.unpacking import all_text
 from spacy_pii.formats.records import Record
 
@@ -41,7 +41,7 @@ class Office(Format[Unit]):
         self._lengths: dict[Section, int] = {}
         self._pieces = self._scanned = self._counted = 0
         #: The values that are neither in a paragraph nor in a cell.
-        self._story, self._seen, self._people = Story(), set[str](), dict[str, None]()
+        self._story, self._seen, self._people = JoinedText(), set[str](), dict[str, None]()
         #: The new text of each value that changes.
         self._new: dict[str, str] = {}
         self._sheet_names: dict[str, str] = {}
@@ -88,18 +88,18 @@ class Office(Format[Unit]):
                 for value in values:
                     self._label = value.label
                     value.syntax(value.get(), self._collect)
-            text = "".join(story.texts)
+            text = story.text
             self._scanned += 1
             if text or values:
                 self._lengths[section] = len(text)
                 yield text
         self._label = ""
-        for link in self._links:
+        for link in filterfalse(is_path, self._links):
             syntax.link(link.address or "", self._collect)
-        yield from self._story.texts
+        yield self._story.text
 
-    def _scan(self, section: Section, root: Element) -> tuple[Story, list[Value]]:
-        story, taken = Story(), cell_texts(root) if section in self._sheets.sections else ()
+    def _scan(self, section: Section, root: Element) -> tuple[JoinedText, list[Value]]:
+        story, taken = JoinedText(), cell_texts(root) if section in self._sheets.sections else ()
         return story, [self._dated(value) for value in scan(root, story, taken)]
 
     def _dated(self, value: Value) -> Value:
@@ -131,6 +131,8 @@ class Office(Format[Unit]):
     def _replace(self, text: str, kind: syntax.Kind = "text") -> str:
         if kind == "sheet":
             return self._sheet_name(text)
+        if "." in text and (path := self.renamed(text)):  # as in a HYPERLINK field or formula
+            return path
         of_cell = self._sheets.new.get(text)
         if of_cell is not None and (
             kind in ("cell", "number") or (of_cell != text and kind == "text" and len(text) > 4)
@@ -154,16 +156,10 @@ class Office(Format[Unit]):
     def write(self, edited: Iterable[tuple[Unit, Edits]], target: BinaryIO) -> None:
         pairs = iter(edited)
         self._sheets.write(pairs)
-        text_edits = [
-            Edit(start + piece.offset, end + piece.offset, new)
-            for piece, [edits] in islice(pairs, self._pieces)
-            if isinstance(piece, Piece)
-            for start, end, new in edits
-        ]
-        *of_sections, of_values = _share(text_edits, self._lengths.values())
+        *of_sections, of_values = _share(whole_edits(islice(pairs, self._pieces)), self._lengths.values())
         self._new |= {name: apply_edits(name, own) for name, own in zip(self._people, next(pairs)[1], strict=True)}
-        for owner, text in self._story.edited(of_values):
-            self._new.setdefault(str(owner), text)
+        for owner, changes in self._story.share(of_values).items():
+            self._new.setdefault(owner, apply_edits(owner, changes))
         for part, nested in self._embedded.items():
             part.data = nested.write(pairs)
             if isinstance(book := nested.inner, Xlsx):  # a chart shows copies of its cells
@@ -172,12 +168,18 @@ class Office(Format[Unit]):
         for section, own in zip(self._lengths, of_sections, strict=True):
             with section.edited() as root:
                 story, values = self._scan(section, root)
-                for run, text in story.edited(own):
-                    set_text(run, text)
+                for run, changes in story.share(own).items():
+                    set_text(run, apply_edits(run.text, changes))
                 for value in values:
                     value.set(value.syntax(value.get(), self._replace))
         for link in self._links:
-            link.address = syntax.link(link.address or "", self._replace)
+            if not is_path(link):
+                link.address = syntax.link(link.address or "", self._replace)
+            elif new := self.renamed((link.address or "").partition("#")[0]):
+                link.address = new
+            else:
+                link.address = "removed"
+                self._removed["links to files"] += 1
         self.left_out.update(self._removed)
         self._package.write(target)
 

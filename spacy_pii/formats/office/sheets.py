@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from spacy_pii.cells import Cell, Column, Edit, apply_edits
 from spacy_pii.formats.base import Edits, Options
+from spacy_pii.formats.joined import JoinedText
 from spacy_pii.formats.office.markup import set_text
 from spacy_pii.formats.office.package import Part, remove
 from spacy_pii.formats.office.sections import Element, Section, local, to_bytes
-from spacy_pii.formats.office.story import Story
 from spacy_pii.formats.office.syntax import NUMBER, is_constant
 from spacy_pii.formats.records import Record
 
@@ -253,11 +253,11 @@ def _text(string: Element) -> str:
 
 
 def _edit(string: Element, edits: Sequence[Edit]) -> None:
-    story = Story()
+    story = JoinedText()
     for run in string.iter("{*}t") if edits else ():
         story.add(run.text or "", run)
-    for run, text in story.edited(edits):
-        set_text(run, text)
+    for run, own in story.share(edits).items():
+        set_text(run, apply_edits(run.text, own))
 
 
 def _is_form(rows: dict[int, list[str]], header: int) -> bool:
