@@ -57,7 +57,8 @@ def split(chunks: Iterable[bytes]) -> list[Section]:
 
     tags = [f"{{*}}{name}" for name in _LISTS.values()]
     parser = etree.XMLPullParser(["start"], tag=tags, resolve_entities=False, remove_comments=True, remove_pis=True)
-    sections, items = [], None
+    sections = []
+    items: Element = None
 
     def take(count: int) -> None:
         copy = deepcopy(items)
