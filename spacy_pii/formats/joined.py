@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any
 
 from spacy_pii.cells import Edit
-from spacy_pii.findings import overlapping_parts
 from spacy_pii.formats.base import Edits, Piece
+from spacy_pii.text.codings import parts_with_whole_blocks
 
 _SPACES = re.compile(r"(\s+)")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -41,7 +41,7 @@ class JoinedText:
         return "".join(self._texts)
 
     def pieces(self) -> Iterator[Piece]:
-        for part in overlapping_parts(self._texts):
+        for part in parts_with_whole_blocks(self._texts):
             self._pieces += 1
             yield Piece(part.text, part.offset, self._place, part.before, part.after)
 
