@@ -91,7 +91,7 @@ def read_ahead(file: File, options: Options) -> Iterator[Unit]:
             file.pipe.readall()
             stream = io.BufferedReader(file.pipe.again())
         assert stream
-        yield from file.format(stream, file.source.name, options).read()
+        yield from open_as(file.format, stream, file.source.name, options).read()
 
 
 def _open_ahead(file: File, opened: ExitStack) -> Any:
