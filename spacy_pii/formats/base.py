@@ -47,6 +47,10 @@ class Options:
     restores: bool = False
     #: Whether the pictures inside a document stay, unexamined.
     keep_pictures: bool = False
+    #: Whether only the records are wanted, to decide the columns. A format may then leave out its running text.
+    needs_only_rows: bool = False
+    #: The code of the language that the user has stated.
+    lang: str | None = None
     #: How many files this one lies inside.
     depth: int = 0
     #: The names of the FHIR patients read so far, by id. The files of a run share it.
@@ -55,6 +59,10 @@ class Options:
     def __post_init__(self) -> None:
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n '):
             raise SettingError("--delimiter must be one character or the word tab, and no quote, space or line end.")
+
+
+def _no_new_link(link: str) -> None:
+    """Unlike a lambda, this can be pickled."""
 
 
 class Format(ABC, Generic[U]):
@@ -69,6 +77,8 @@ class Format(ABC, Generic[U]):
     units: ClassVar[tuple[type, ...]]
     #: Whether the file is still valid if a broken record never reaches `write`.
     can_skip_records: ClassVar[bool] = False
+    #: Whether parsers in C read the file. It is then opened in a child process, and must be picklable once it is read.
+    needs_cap: ClassVar[bool] = False
     encoding: str | None = None
 
     def __init__(self, stream: BinaryIO, file_name: str, options: Options) -> None:
@@ -76,7 +86,7 @@ class Format(ABC, Generic[U]):
         #: What `write` has left out or greyed, such as "pictures", "attachments" and "other parts".
         self.left_out: Counter[str] = Counter()
         #: For `write`: gives the new target of a link to another file of the run, and None for any other.
-        self.renamed: Callable[[str], str | None] = lambda link: None
+        self.renamed: Callable[[str], str | None] = _no_new_link
 
     @classmethod
     def claims(cls, path: PurePath) -> bool:
@@ -100,5 +110,5 @@ class Format(ABC, Generic[U]):
         return iter(())
 
     def size(self, unit: U) -> int:
-        """Estimate how many of the file's bytes a unit stands for, to show progress."""
+        """Estimate how many of the file's bytes the unit that was read last stands for, to show progress."""
         return len(unit.text if isinstance(unit, Piece) else unit.raw)

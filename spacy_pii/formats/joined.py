@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 from spacy_pii.cells import Edit
@@ -35,6 +36,10 @@ class JoinedText:
             self._owners.append(owner)
             self._starts.append(self._starts[-1] + len(text))
 
+    @property
+    def text(self) -> str:
+        return "".join(self._texts)
+
     def pieces(self) -> Iterator[Piece]:
         for part in parts_with_whole_blocks(self._texts):
             self._pieces += 1
@@ -42,17 +47,11 @@ class JoinedText:
 
     def take(self, edited: Iterator[tuple[Any, Edits]]) -> dict[Any, list[Edit]]:
         """Take this text's pieces from `edited`, and return the edits to each owner's stretch."""
-        whole: list[Edit] = []
-        for _ in range(self._pieces):
-            piece, [edits] = next(edited)
-            for start, end, new in sorted(edits):
-                start = max(start + piece.offset, whole[-1].end if whole else 0)
-                whole += [Edit(start, end + piece.offset, new)] * (start < end + piece.offset)
-        return self.share(whole)
+        return self.share(whole_edits(islice(edited, self._pieces)))
 
     def share(self, edits: Iterable[Edit]) -> dict[Any, list[Edit]]:
         """Return the edits to each owner's stretch, given those to the whole text."""
-        whole, shared = "".join(self._texts), dict[object, dict[int, str]]()
+        whole, shared = self.text, dict[object, dict[int, str]]()
         for start, end, new in (word for edit in edits for word in _by_word(whole, edit)):
             for position in range(start, end):
                 at = bisect_right(self._starts, position) - 1
@@ -60,6 +59,16 @@ class JoinedText:
                     shared.setdefault(owner, {}).setdefault(position - self._starts[at], _NOT_IN_XML.sub("", new))
                     new = ""
         return {owner: _as_edits(characters) for owner, characters in shared.items()}
+
+
+def whole_edits(edited: Iterable[tuple[Any, Edits]]) -> list[Edit]:
+    """Return the edits to a text, given those to its pieces."""
+    whole: list[Edit] = []
+    for piece, [edits] in edited:
+        for start, end, new in sorted(edits):
+            start = max(start + piece.offset, whole[-1].end if whole else 0)
+            whole += [Edit(start, end + piece.offset, new)] * (start < end + piece.offset)
+    return whole
 
 
 def _by_word(text: str, edit: Edit) -> Iterator[Edit]:

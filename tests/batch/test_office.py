@@ -11,7 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from spacy_pii.formats.office import package
+from spacy_pii.batch.job import Job
+from spacy_pii.batch.run import Run
+from spacy_pii.settings import Settings
 
 pytest.importorskip("lxml")
 Image = pytest.importorskip("PIL.Image")
@@ -260,15 +262,13 @@ def test_what_is_left_out_is_counted(anonymize):
         ("a.docx", docx("<w:p>"), "damaged"),
         ("a.pptx", docx(P), "damaged"),
         ("a.docx", docx("", ("customXml", "a.xml", '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>')), "damaged"),
-        ("a.docx", docx("<w:p/>" * 2000), "XML tags and attributes"),
-        ("a.docx", docx(" " * 200_000), "MB unpacked"),
+        ("a.docx", lambda: docx("<w:p/>" * 5_000_001), "XML tags and attributes"),
+        ("a.docx", lambda: docx(" " * 200_000_000), "MB unpacked"),
     ],
     ids=["password", "legacy", "cut short", "broken XML", "wrong ending", "entities", "markup", "size"],
 )
-def test_a_refusal_says_why(cli, monkeypatch, name, data, message):
-    monkeypatch.setattr(package, "MAX_MARKUP", 1000)
-    monkeypatch.setattr(package, "MAX_BYTES", 100_000)
-    done = cli(f"anonymize {name} -o out", {name: data})
+def test_a_refusal_says_why(cli, name, data, message):
+    done = cli(f"anonymize {name} -o out", {name: data() if callable(data) else data})
     assert done.status == 1 and message in done.err and not Path("out").exists()
 
 
@@ -281,6 +281,27 @@ def test_libreoffice_opens_the_output(anonymize, surrogate, tmp_path):
     for name, ending in [("out-a.docx", "fodt"), ("out-b.xlsx", "fods"), ("out-c.pptx", "fodp")]:
         subprocess.run([*command, ending, name], check=True, capture_output=True)
         assert surrogate(NAME, "PERSON").split()[0] in Path(name).with_suffix(f".{ending}").read_text("utf-8")
+
+
+def test_a_long_file_comes_out_whole_and_in_order(anonymize, surrogate):
+    """Each of these has several sections, and the letter has several pieces."""
+    new = surrogate(NAME, "PERSON").split()
+    body = "".join(
+        f"<w:p>{run(f'Line {n} of this letter is for Philippa ')}{run('Okonkwo')}</w:p>" for n in range(3000)
+    )
+    out, _ = anonymize("a.docx", docx(body))
+    assert f"<w:body>{body.replace('Philippa', new[0]).replace('Okonkwo', new[1])}</w:body>" in out
+    out, _ = anonymize("a.xlsx", xlsx([["surname", "cost"], *([f"Okonkwo{'x' * (n % 9)}", n] for n in range(4000))]))
+    cells = re.findall(r'<c t="s"><v>(\d+)</v></c><c><v>(\d+)</v></c>', out)
+    assert "Okonkwo" not in out and cells == [(str(n + 2), str(n)) for n in range(4000)] and out.count("<si>") == 4002
+
+
+def test_progress_moves_through_detecting_and_writing(tmp_path):
+    (source := tmp_path / "a.docx").write_bytes(docx(f"<w:p>{run('Nothing much happened. ' * 40)}</w:p>" * 900))
+    steps = []
+    job = Run(Job(Settings(detectors=["rules"], key="5e" * 16)), [source], tmp_path / "b.docx")
+    job.execute(steps.append, print)
+    assert sum(steps) == pytest.approx(job.size, abs=1) and max(steps) < job.size / 4
 
 
 def test_links_follow_the_new_names_of_files(cli, surrogate):

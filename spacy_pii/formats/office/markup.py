@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from spacy_pii.formats.joined import JoinedText
 from spacy_pii.formats.office import syntax
-from spacy_pii.formats.office.package import Element, local, remove
+from spacy_pii.formats.office.package import remove
+from spacy_pii.formats.office.sections import Element, local
 from spacy_pii.formats.office.syntax import Syntax
 
 
