@@ -11,7 +11,6 @@ from typing import BinaryIO, ClassVar
 
 from spacy_pii.cells import Cell, Column, Edit, apply_edits
 from spacy_pii.errors import InputError
-from spacy_pii.findings import overlapping_parts
 from spacy_pii.formats.base import Edits, Format, Options, Piece, Unit
 from spacy_pii.formats.joined import JoinedText, whole_edits
 from spacy_pii.formats.office import syntax
@@ -22,6 +21,7 @@ from spacy_pii.formats.office.sections import Element, Section, local
 from spacy_pii.formats.office.sheets import Sheets, cell_texts, is_date_format
 from spacy_pii.formats.office.unpacking import all_text
 from spacy_pii.formats.records import Record
+from spacy_pii.text.codings import parts_with_whole_blocks
 
 _MAX_SHEET_NAME = 31
 _PERSON = Column("personal", "PERSON")
@@ -65,7 +65,7 @@ class Office(Format[Unit]):
         except (ValueError, LookupError, TypeError, ArithmeticError):
             raise damaged(self.file_name) from None
         self._links = [link for part in parts for link in part.links if link.address]
-        for part in () if self.options.needs_only_rows else overlapping_parts(self._texts()):
+        for part in () if self.options.needs_only_rows else parts_with_whole_blocks(self._texts()):
             self._pieces += 1
             yield Piece(part.text, part.offset, before=part.before, after=part.after)
         authors = [Cell(at, at + 1, name, ("author",), "title", _PERSON) for at, name in enumerate(self._people)]
