@@ -11,13 +11,15 @@ from typing import NamedTuple
 PART_SIZE = 100_000
 #: A part is read with this many characters of each of its neighbours.
 OVERLAP = 1_000
+#: The `source` of a finding that a reviewer hides. No mode or policy lets it stay.
+REVIEW = "review"
 
 
 @dataclass(frozen=True)
 class Finding:
     """One piece of personal information, as character offsets into the original text (end exclusive).
 
-    `source` says what found it: ``rule:<name>``, ``model``, ``repeat``, ``known``, ``deny`` or
+    `source` says what found it: ``rule:<name>``, ``model``, ``repeat``, ``known``, ``deny``, ``review`` or
     ``spans:<group>``. The last three fields are None until it has been replaced.
     """
 

@@ -90,8 +90,11 @@ class IncompleteFolder:
         return self._key.digest("name", str(file.source.relative))
 
     def _decisions(self, file: File) -> str:
-        """Repairing one table may change how the keys of another are decided, which must then be written again."""
-        return self._key.digest("columns", ascii(file.table)).hex()
+        """Repairing one table may change how the keys of another are decided, which must then be written again.
+
+        So must a file on which a reviewer has decided otherwise.
+        """
+        return self._key.digest("columns", ascii([file.table, file.decided.spans])).hex()
 
     def _resume(self) -> None:
         entries = self._read_journal()

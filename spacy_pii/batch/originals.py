@@ -5,9 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from spacy_pii.cells import Cell, Edit, apply_edits
+from spacy_pii.detect.cells import outside
 from spacy_pii.detect.detector import Detector
+from spacy_pii.engine.corrections import COPY, KEPT
 from spacy_pii.findings import Finding, lies_in, overlapping_parts, paint
 from spacy_pii.formats.base import Edits, Piece, Unit
+from spacy_pii.policy.modes import mask
 from spacy_pii.text.folding import fold
 from spacy_pii.text.terms import Terms
 
@@ -56,9 +59,11 @@ class Originals:
         self._expected: set[str] = set()
         #: The label of each value that `spread` has added.
         self.added: list[str] = []
+        #: The label of each replacement that `spread` has written.
+        self.labels: dict[str, str] = {}
 
-    def spread(self, unit: Unit, edits: Edits) -> Edits:
-        """Add an edit for each original that the detectors missed in this unit."""
+    def spread(self, unit: Unit, edits: Edits, marks: Sequence[Sequence[Finding]] = ()) -> Edits:
+        """Add an edit for each original that the detectors missed in this unit, unless its `marks` keep it."""
         if not self._all:
             return edits
         if isinstance(unit, Piece):
@@ -66,8 +71,9 @@ class Originals:
         else:
             texts = [(cell.text, cell.kind == "context" or self._is_kept(cell)) for cell in unit.cells]
         spread = []
-        for (text, is_kept), inside in zip(texts, edits, strict=True):
-            spread.append(inside if is_kept else self._with_missed(text, inside))
+        for (text, is_kept), inside, own in zip(texts, edits, marks or [()] * len(texts), strict=True):
+            kept = [mark for mark in own if mark.source == KEPT]
+            spread.append(inside if is_kept else self._with_missed(text, inside, kept))
             self._expected.update(self._find(apply_edits(text, spread[-1])))
         return spread
 
@@ -80,22 +86,34 @@ class Originals:
         for part in overlapping_parts([text]):
             yield from (old for *_, old in self._sought.find(fold(part.text + part.after)))
 
-    def _with_missed(self, text: str, edits: Sequence[Edit]) -> Sequence[Edit]:
+    def _with_missed(self, text: str, edits: Sequence[Edit], kept: Sequence[Finding]) -> Sequence[Edit]:
         """A value that was found only in part is replaced as a whole."""
         hits = sorted(self._spread.find(fold(text)), key=lambda hit: hit[0] - hit[1])
         taken = paint(len(text), ((edit.start, min(edit.end, len(text))) for edit in edits if hits))
-        for start, end, old in hits:
-            (_, new, label), value = self._all[old], text[start:end]
-            finding = Finding(start, end, label)
-            if lies_in(taken, text, finding) or (old not in self._whole and value not in (old, old.upper())):
+        for start, end, old, new, label in self._outside_kept(text, hits, kept):
+            value, finding = text[start:end], Finding(start, end, label)
+            if lies_in(taken, text, finding):
                 continue
             others = [edit for edit in edits if edit.start < start or edit.end > end]
             is_crossed = any(edit.start < end and start < edit.end for edit in others)
             if not is_crossed and self._detector.lets_through(text, finding):
                 taken[start:end] = b"\1" * (end - start)
                 self.added += [label] * (len(others) == len(edits))
-                edits = sorted([*others, Edit(start, end, new.upper() if value.isupper() and value != old else new)])
+                new = new.upper() if value.isupper() and value != old else new
+                edits, self.labels[new] = sorted([*others, Edit(start, end, new)]), label
         return edits
+
+    def _outside_kept(
+        self, text: str, hits: Iterable[tuple[int, int, str]], kept: Sequence[Finding]
+    ) -> Iterator[tuple[int, int, str, str, str]]:
+        """Yield the offsets and the `Original` of each hit, or of what is left of it where a reviewer keeps a part."""
+        for start, end, old in hits:
+            if old not in self._whole and text[start:end] not in (old, old.upper()):
+                continue
+            holes = [k for k in kept if k.kind != COPY or (k.start_char <= start and end <= k.end_char)]
+            for rest in outside(text, [Finding(start, end, label := self._all[old].label)], holes):
+                value = old if rest.span == (start, end) else text[slice(*rest.span)]
+                yield *rest.span, *self._all.get(value, Original(value, mask(value), label))
 
     def _name_parts(self, name: Original) -> Iterator[Original]:
         """Yield each word of a full name that is no everyday word, with its surrogate."""

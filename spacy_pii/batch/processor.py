@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from spacy_pii.batch.decided import Corrections, correct_part, with_kept_overhang
 from spacy_pii.batch.job import Job
 from spacy_pii.batch.originals import Original, originals
+from spacy_pii.batch.places import numbered
 from spacy_pii.batch.tally import Tally
 from spacy_pii.cells import Cell, Edit, Table, apply_edits, name_of
 from spacy_pii.detect.cells import outside
@@ -18,6 +20,7 @@ from spacy_pii.detect.columns.values import is_ordinary
 from spacy_pii.detect.fields.context import BrokenRecord, Context
 from spacy_pii.engine.conversation import Conversation
 from spacy_pii.engine.core import Engine
+from spacy_pii.engine.corrections import to_replace
 from spacy_pii.engine.records import Records, UnknownColumn
 from spacy_pii.engine.replacer import DateOrderWarning
 from spacy_pii.errors import InputError
@@ -38,6 +41,10 @@ class Task(NamedTuple):
     starts_file: bool
     table: Table
     is_document: bool = False
+    records_before: int = 0
+    #: A reviewer's, for each unit.
+    corrections: Sequence[Corrections] = ()
+    is_preview: bool = False
 
 
 class Outcome(NamedTuple):
@@ -48,6 +55,8 @@ class Outcome(NamedTuple):
     fault: str | None = None
     #: Only a document has them, for the check of its output.
     originals: Sequence[Original] = ()
+    #: The findings and the kept spans of each cell, in a preview and where a unit has corrections.
+    marks: Sequence[Sequence[Finding]] = ()
 
 
 @dataclass
@@ -89,12 +98,13 @@ class Processor:
     def _process(self, task: Task, done: Done) -> None:
         if task.starts_file and "tag" in self._job.modes.values():  # the numbers go on from piece to piece
             self._earlier_parts = Conversation((), None)
-        for unit in task.units:
+        for at, (number, unit) in enumerate(numbered(task.units, task.records_before)):
+            corrections = task.corrections[at] if task.corrections else ()
             try:
                 done.outcomes.append(
-                    self._piece(unit, task, done.tally)
+                    self._piece(unit, corrections, task, done.tally)
                     if isinstance(unit, Piece)
-                    else self._record(unit, task, done.tally)
+                    else self._record(unit, number, corrections, task, done.tally)
                 )
             except BrokenRecord as error:
                 done.outcomes.append(Outcome(fault=str(error)))
@@ -118,37 +128,42 @@ class Processor:
         safe = (edit._replace(new=_NOT_IN_FILE_NAMES.sub("_", edit.new).replace(" ", space)) for edit in edits)
         return apply_edits(name, safe).lstrip(".") or "_"
 
-    def _piece(self, piece: Piece, task: Task, tally: Tally) -> Outcome:
+    def _piece(self, piece: Piece, corrections: Corrections, task: Task, tally: Tally) -> Outcome:
         if not piece.text:
-            return Outcome([()])
+            return Outcome([()], marks=[()])
         part, lang = (
             Part(piece.text, piece.offset, piece.before, piece.after),
             self._engine.detector.language(piece.text),
         )
-        found, taken = self._engine.detector.detect_part(part, lang, self._engine.detector.known(self._given.known))
+        share = self._engine.detector.detect_part(part, lang, self._engine.detector.known(self._given.known))
+        text, (marks, taken) = correct_part(piece, share, corrections[0] if corrections else ())
+        found = to_replace(marks)
         tally.count(Counter(finding.label for finding in found))
         if not self._job.replaces:
             place = {"place": piece.place} if piece.place else {}
             return Outcome(spans=[place | _span(finding.moved(piece.offset)) for finding in found])
-        text = (piece.text + piece.after)[: max(len(piece.text), found[-1].end_char)] if found else piece.text
         edits = self._records.replace_texts([text], [found], self._given, self._earlier_parts, is_running_text=True)
+        edits = [with_kept_overhang(text, len(piece.text), edits[0])]
         if taken:  # the piece before has written the replacement
             edits[0].insert(0, Edit(0, taken, ""))
         tally.count_known(*self._given.survivors([apply_edits(piece.text, *edits)]))
-        return Outcome(edits, originals=list(originals(text, found, edits[0])) if task.is_document else ())
+        values = list(originals(text, found, edits[0])) if task.is_document else ()
+        return Outcome(edits, originals=values, marks=[marks] if corrections or task.is_preview else ())
 
-    def _record(self, record: Record, task: Task, tally: Tally) -> Outcome:
+    def _record(self, record: Record, number: int, corrections: Corrections, task: Task, tally: Tally) -> Outcome:
         if record.fault:
             raise BrokenRecord(record.fault)
         cells, kept = self._sort(record, task.name, tally)
         examined = self._records.examine(record.cells, cells, task.table, is_data=record.is_data)
+        decided = {cell: own for cell, own in zip(record.cells, corrections, strict=False) if own}
+        examined, marks = examined.corrected(decided)
         hits, context = examined.hits, examined.context
         tally.records += record.is_data
         tally.left_out += record.left_out
         for cell, findings in hits:
             tally.count(Counter(finding.label for finding in findings), self._shown(cell, context, task.table))
         if not self._job.replaces:
-            return Outcome(spans=self._spans(hits, context, task.table))
+            return Outcome(spans=self._spans(hits, number, context, task.table))
         edits = self._records.edits(examined)
         if record.is_data:
             texts = (apply_edits(cell.text, edits.get(cell, ())) for cell in [*cells, *kept])
@@ -156,7 +171,8 @@ class Processor:
         found = [
             each for c, fs in (hits if task.is_document else ()) for each in originals(c.text, fs, edits.get(c, ()))
         ]
-        return Outcome([edits.get(cell, ()) for cell in record.cells], originals=found)
+        shown = [marks.get(cell, ()) for cell in record.cells] if corrections or task.is_preview else ()
+        return Outcome([edits.get(cell, ()) for cell in record.cells], originals=found, marks=shown)
 
     def _sort(self, record: Record, name: str, tally: Tally) -> tuple[list[Cell], list[Cell]]:
         """The cells to examine, and those that stay unexamined. A field without a role stops the run."""
@@ -207,12 +223,15 @@ class Processor:
             return self._records.shown(cell.path, context, table)
         return "(titles)" if cell.kind == "title" else "(headers and keys)"
 
-    def _spans(self, hits: list[tuple[Cell, list[Finding]]], context: Context, table: Table) -> list[dict[str, Any]]:
+    def _spans(
+        self, hits: list[tuple[Cell, list[Finding]]], number: int, context: Context, table: Table
+    ) -> list[dict[str, Any]]:
         spans = []
         for cell, findings in hits:
             place: dict[str, Any] = {"field": self._shown(cell, context, table)}
             if index := [key for key in cell.path if isinstance(key, int)]:
                 place["index"] = index
+            place |= {"record": number, "cell": cell.start}
             spans += [place | _span(finding) for finding in findings]
         return spans
 

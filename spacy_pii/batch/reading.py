@@ -3,12 +3,14 @@
 import hashlib
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from spacy_pii.batch.decided import Decided
+from spacy_pii.batch.places import numbered
 from spacy_pii.batch.processor import Task
 from spacy_pii.batch.tally import Tally
 from spacy_pii.cells import Cell, Table
@@ -38,6 +40,7 @@ class File:
     is_resumed: bool = False
     skipped_lines: list[tuple[int, int]] = field(default_factory=list)
     table: Table = field(default_factory=Table)
+    decided: Decided = field(default_factory=Decided)
     #: The bytes that sampling has taken from a pipe, which cannot be opened again.
     pipe: "_HashedPipe | None" = None
     tally: Tally = field(default_factory=Tally)
@@ -55,10 +58,13 @@ Tag = tuple[File, Sequence[Unit], int]
 def read_tasks(files: Iterable[File], options: Options, *, skips: bool) -> Iterator[tuple[Tag, Task]]:
     """Yield at least one task for each file."""
     for file in files:
-        is_document = bool(file.format and file.format.is_document())
+        is_document, records = bool(file.format and file.format.is_document()), 0
         try:
             for number, (units, size) in enumerate(_batches(file, options)):
-                yield (file, units, size), Task(file.source.name, units, not number, file.table, is_document)
+                decided = [file.decided.of(*each) for each in numbered(units, records)] if file.decided.spans else ()
+                task = Task(file.source.name, units, not number, file.table, is_document, records, decided)
+                yield (file, units, size), task
+                records += sum(isinstance(unit, Record) for unit in units)
         except InputError as error:  # raised in its turn, after the faults of the records before it
             file.error = error
         yield (file, (), 0), Task(file.source.name, (), False, Table())
@@ -83,6 +89,14 @@ def sample(file: File, options: Options, records: int) -> Iterator[Sequence[Cell
                 yield unit.cells
             if (size := size + document.size(unit)) > _SAMPLE_BYTES:
                 break
+
+
+def read_units(file: File, options: Options) -> Iterator[Unit]:
+    """Yield the units of a file as a run reads them, without touching the run's own reading of it."""
+    copy = File(file.source, file.format, table=file.table)
+    with closing(copy):
+        for units, _ in _batches(copy, options):
+            yield from units
 
 
 def _batches(file: File, options: Options) -> Iterator[tuple[list[Unit], int]]:

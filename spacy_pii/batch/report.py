@@ -50,6 +50,7 @@ def report(job: Job, files: Sequence[File], total: Tally) -> dict[str, Any]:
             "subject": job.subject is not None,
         },
         "fields": asdict(job.fields),
+        "review": _review(files),
         **_counts(total),
         "files": [_file(file) for file in files],
     }
@@ -86,6 +87,18 @@ def column_summary(tables: Iterable[tuple[str, dict[str, Column]]]) -> Iterator[
             yield f"  {action}: {', '.join(listed[:_MOST_LISTED])}{more}"
 
 
+def review_summary(files: Sequence[File]) -> str:
+    counts = _review(files)
+    return f"Documents reviewed: {counts['reviewed']:,} of {counts['documents']:,}."
+
+
+def _review(files: Sequence[File]) -> dict[str, int]:
+    written = [file.decided for file in files if file.format and not file.error]
+    decisions = [c.decision for decided in written for own in decided.spans.values() for c in own]
+    counts = {name: decisions.count(name) for name in ("hide", "keep")}
+    return {"documents": len(written), "reviewed": sum(decided.is_reviewed for decided in written), **counts}
+
+
 def _action(column: Column) -> str:
     if column.generalise:
         return f"generalised to {column.generalise}"
@@ -110,6 +123,7 @@ def _file(file: File) -> dict[str, Any]:
         path = None if file.source.fault else file.source.path
         return {"skipped": True, "input_sha256": path and sha256_of(path)}
     details = {name: getattr(file, name) for name in ("encoding", "input_sha256", "output_sha256", "skipped_lines")}
+    details["reviewed"] = file.decided.is_reviewed
     columns = {name: write_column(column) for name, column in shown_columns(file.table).items()}
     return {"skipped": False, "format": file.format.name, **details, "columns": columns, **_counts(file.tally)}
 

@@ -12,13 +12,14 @@ from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from spacy_pii.batch.decisions import hash_inputs, read_decisions
 from spacy_pii.batch.incomplete import IncompleteFolder, job_key
 from spacy_pii.batch.job import Job
 from spacy_pii.batch.naming import NewNames
 from spacy_pii.batch.originals import Originals
 from spacy_pii.batch.patients import learn_patients
 from spacy_pii.batch.processor import Done, Outcome, Processor
-from spacy_pii.batch.reading import File, Tag, read_tasks, sample, sha256
+from spacy_pii.batch.reading import File, Tag, read_tasks, read_units, sample, sha256
 from spacy_pii.batch.report import report
 from spacy_pii.batch.spans import span_lines
 from spacy_pii.batch.tally import Tally
@@ -35,6 +36,7 @@ from spacy_pii.formats.records import Record
 from spacy_pii.formats.registry import FORMATS, format_of
 from spacy_pii.formats.sources import check_output, list_sources
 from spacy_pii.keys import resolve_key
+from spacy_pii.labels import CLASSES
 
 
 class Run:
@@ -48,18 +50,20 @@ class Run:
         report: Path | None = None,
         *,
         engine: Engine | None = None,
+        decisions: Path | None = None,
     ) -> None:
         self.key = job.settings.key or resolve_key()
         settings = job.settings.changed(key=self.key)
         self.job = job = replace(job, settings=settings, fields=job.fields.over(settings.policy.fields))
         self._output, self._report, self._options = output, report, job.format_options()
         sources = list_sources(paths, skips=job.skips)
+        self._decisions = decisions
         self._into_folder = job.replaces and (len(paths) > 1 or any(path.is_dir() for path in paths))
         check_output(output, paths, sources, folder=self._into_folder)
         if report:
             check_output(report, paths, sources, folder=False)
-        self._check_targets()
         self.files = [File(source) for source in sources]
+        self._check_targets()
         self._check_formats()
         self._check_subject()
         engine = engine or Engine(job.settings)
@@ -80,13 +84,36 @@ class Run:
             sum(file.source.path.stat().st_size for file in self.files if file.source.path and not file.error) or None
         )
 
+    @property
+    def labels(self) -> frozenset[str]:
+        """The labels that a reviewer can give."""
+        return self._engine.detector.possible_labels.union(CLASSES)
+
+    def prepare(self) -> None:
+        """Learn from all files what is needed to read each one."""
+        self._decide(is_draft=not self.job.replaces)
+        learn_patients(self.files if len(self.files) > 1 else (), self._options)
+
+    def units(self, file: File) -> Iterator[Unit]:
+        """Read a file of a prepared run."""
+        return read_units(file, self._options)
+
+    def originals(self, file: File, outcomes: Iterable[Outcome]) -> Originals:
+        """Return the originals of a document, from the outcomes of all its units."""
+        found = (original for outcome in outcomes for original in outcome.originals)
+        return Originals(found, self._engine.detector, partial(self._is_kept, table=file.table))
+
     def execute(self, advance: Callable[[int], None], tell: Callable[[str], None]) -> None:
         """Write the output, and the report, whole or not at all. `tell` hears of each thing that is skipped."""
         with ExitStack() as stack:
             for file in self.files:
                 stack.callback(file.close)
-            self._decide(is_draft=not self.job.replaces)
-            learn_patients(self.files if len(self.files) > 1 else (), self._options)
+            self.prepare()
+            if self._decisions:
+                hashed = hash_inputs(self.files)
+                for digest, decided in read_decisions(self._decisions, hashed, self.labels, self.units).items():
+                    for file in hashed[digest]:
+                        file.decided = decided
             record = stack.enter_context(whole_output(self._report)) if self._report else None
             folder = None
             if self._into_folder and self._output:
@@ -213,7 +240,7 @@ class Run:
         start = target.tell()
         try:
             if not self.job.replaces:
-                target.writelines(text.encode() for text in span_lines(file.source.name, outcomes))
+                target.writelines(text.encode() for text in span_lines(file.source, outcomes))
             elif file.document and file.document.is_document():
                 self._write_checked(file, file.document, list(outcomes), target)
             elif file.document:
@@ -228,10 +255,9 @@ class Run:
         self, file: File, document: Format[Any], outcomes: list[tuple[Unit, Outcome]], target: BinaryIO
     ) -> None:
         """Write a document with each original replaced throughout, and fail it if one is still in the output."""
-        found = (original for _, outcome in outcomes for original in outcome.originals)
-        originals = Originals(found, self._engine.detector, partial(self._is_kept, table=file.table))
+        originals = self.originals(file, (outcome for _, outcome in outcomes))
         try:
-            document.write([(unit, originals.spread(unit, outcome.edits)) for unit, outcome in outcomes], target)
+            document.write([(unit, originals.spread(unit, own.edits, own.marks)) for unit, own in outcomes], target)
             file.output_sha256 = sha256(target)
             target.seek(0)
             if labels := originals.survivors(document.unpack(target)):
@@ -262,7 +288,12 @@ class Run:
         ours = [path.resolve() for path in (self._output, self._report) if path and not path.is_char_device()]
         if len(ours) == 2 and ours[1].is_relative_to(ours[0]):
             raise SettingError("--report needs a place of its own, outside the output.")
-        for setting, used in (("vault", self.job.settings.vault), ("policy", self.job.settings.policy.path)):
+        if self._decisions and self._decisions.resolve() in (
+            f.source.path and f.source.path.resolve() for f in self.files
+        ):
+            raise InputError(f"{self._decisions} is among the inputs, so it would be released. Move it elsewhere.")
+        named = {"vault": self.job.settings.vault, "policy": self.job.settings.policy.path}
+        for setting, used in (named | {"decisions file": self._decisions}).items():
             if used and used.expanduser().resolve() in ours:
                 raise InputError(f"{used} is the {setting}, and an input is never overwritten.")
 

@@ -7,7 +7,7 @@ import warnings
 
 import typer
 
-from spacy_pii.cli import audit, cluster, distill, evaluate, files, restore, serve
+from spacy_pii.cli import audit, cluster, distill, evaluate, files, restore, review, serve
 from spacy_pii.errors import PiiError, SettingError
 from spacy_pii.keys import new_key
 
@@ -21,6 +21,7 @@ app = typer.Typer(
 app.command()(files.anonymize)
 app.command()(files.detect)
 app.command()(files.plan)
+app.command()(review.review)
 app.command()(evaluate.evaluate)
 app.command()(evaluate.convert)
 app.command()(restore.restore)

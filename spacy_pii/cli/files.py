@@ -76,15 +76,15 @@ def anonymize(
     subject: Annotated[str | None, Option(help="The patient or customer whom the text is about.")] = None,
     follow: Annotated[bool, Option("--follow", help="Write each line of standard input as soon as it comes.")] = False,
     keep_pictures: Annotated[bool, Option("--keep-pictures", help="Keep a document's pictures, unexamined.")] = False,
+    decisions: Annotated[Path | None, Option(help="A reviewer's decisions, as `review` saves them.")] = None,
 ) -> None:
     """Replace the personal information in text, tables, JSON and documents with surrogates."""
     if not follow:
-        _run(
-            "Anonymising", settings, paths, output, report, tenant=tenant, subject=subject, keep_pictures=keep_pictures
-        )
-    elif paths or output or report:
+        more = {"tenant": tenant, "subject": subject, "keep_pictures": keep_pictures}
+        _run("Anonymising", settings, paths, output, report, decisions, **more)
+    elif paths or output or report or decisions:
         raise SettingError(
-            "--follow takes no file, --output or --report. Use it as in: tail -F app.log | spacy-pii ..."
+            "--follow takes no file, --output, --report or --decisions. Use it as in: tail -F app.log | spacy-pii ..."
         )
     else:
         _follow(settings, tenant=tenant, subject=subject)
@@ -93,7 +93,7 @@ def anonymize(
 @with_settings(file_options, detection_options)
 def detect(settings: Options, paths: Paths = None, output: Output = None) -> None:
     """Print a JSON line for each text or record, with the offsets and labels of its personal information."""
-    _run("Detecting", settings, paths, output, None, replaces=False)
+    _run("Detecting", settings, paths, output, None, None, replaces=False)
 
 
 @with_settings(file_options, detection_options)
@@ -131,19 +131,27 @@ def _follow(settings: Options, **more: Any) -> None:
 
 
 def _run(
-    doing: str, settings: Options, paths: list[Path] | None, output: Path | None, report: Path | None, **more: Any
+    doing: str,
+    settings: Options,
+    paths: list[Path] | None,
+    output: Path | None,
+    report: Path | None,
+    decisions: Path | None,
+    **more: Any,
 ) -> None:
     from spacy_pii.batch.job import Job
-    from spacy_pii.batch.report import column_summary, summary
+    from spacy_pii.batch.report import column_summary, review_summary, summary
     from spacy_pii.batch.run import Run
     from spacy_pii.settings import Settings
 
     options = settings.pop("job")
-    run = Run(Job(Settings(**settings), **options, **more), paths or [], output, report)
+    run = Run(Job(Settings(**settings), **options, **more), paths or [], output, report, decisions=decisions)
     with progress(doing, run.size) as advance:
         run.execute(advance, lambda message: print(f"Skipped: {message}", file=sys.stderr))
     columns = column_summary(run.tables()) if run.job.replaces else ()
     print(*columns, *summary(run.total, replaces=run.job.replaces), sep="\n", file=sys.stderr)
+    if decisions:
+        print(review_summary(run.files), file=sys.stderr)
     if run.skipped:
         print(f"Left out {run.skipped:,} record(s) or file(s).", file=sys.stderr)
         raise Exit(1)

@@ -1,7 +1,7 @@
 """Find and replace PII in the cells of a record: a row of a table, or a JSON value."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from spacy_pii.detect.fields.headers import core, says_nothing
 from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.detect.fields.serials import read_serial
 from spacy_pii.engine.core import Engine
+from spacy_pii.engine.corrections import Correction, correct, to_replace
 from spacy_pii.engine.shortcut import Shortcut
 from spacy_pii.errors import InputError
 from spacy_pii.findings import Finding
@@ -41,6 +42,22 @@ class Examined(NamedTuple):
     generalised: dict[Cell, list[Edit]]
     #: In a record about several people, the subject of each item of its lists.
     subjects: dict[FieldPath, str]
+
+    def corrected(
+        self, corrections: Mapping[Cell, Sequence[Correction]]
+    ) -> tuple["Examined", dict[Cell, list[Finding]]]:
+        """Return the record after a reviewer's corrections, which beat its columns, and the marks of its cells."""
+        if not corrections:
+            return self, dict(self.hits)
+        marks, generalised = dict(self.hits), dict(self.generalised)
+        for cell, own in corrections.items():
+            if generalised.pop(cell, None):
+                marks[cell] = [Finding(0, len(cell.text), "MISC", source="column")]
+            marks[cell] = correct(cell.text, marks.get(cell, []), own)
+        in_order = sorted(marks.items(), key=lambda pair: pair[0].start)
+        hits = [(cell, findings) for cell, own in in_order if (findings := to_replace(own))]
+        cells = dict.fromkeys(corrections, TEXT) | self.cells
+        return self._replace(cells=cells, hits=hits, generalised=generalised), marks
 
 
 class Records:

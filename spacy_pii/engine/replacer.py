@@ -8,7 +8,7 @@ from typing import Any
 
 from spacy_pii.engine.conversation import Conversation, spellings
 from spacy_pii.engine.encoding import encoded
-from spacy_pii.findings import Finding, cut, merge, splice
+from spacy_pii.findings import REVIEW, Finding, cut, merge, splice
 from spacy_pii.keys import Key
 from spacy_pii.lang import Lang, Languages, parse_lang
 from spacy_pii.policy import Chooser, modes
@@ -127,6 +127,9 @@ class Replacer:
 
         surrogates = map(recapped, wanted, drawn.replacements)
         replacements = [next(surrogates) if done is None else done for done in new]
+        for i, finding in enumerate(findings):  # "the clinic" has no name to replace, and a year may not move
+            if finding.source == REVIEW and replacements[i] == text[slice(*finding.span)]:
+                replacements[i] = modes.mask(replacements[i])
         return replacements, drawn.assignments, drawn.contradicting_dates
 
     def _other(

@@ -66,7 +66,7 @@ def _steps(system: Figures) -> list[str]:
     if not system["documents_with_pii"]:
         steps.append("Label the personal information in these documents, or check --label-map and --scope.")
     elif words["fn"]:
-        steps.append("Have a person check the output before it is released.")
+        steps.append("Have a person check the output before it is released, with `spacy-pii review PATH -o OUT`.")
         steps.append("Read the commonest misses on the --html page. Give values that you know with --deny.")
     else:
         steps.append("Measure again on more of your own documents: no miss here does not rule out misses elsewhere.")

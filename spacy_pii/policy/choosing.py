@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from datetime import date, timedelta
 
-from spacy_pii.findings import Finding
+from spacy_pii.findings import REVIEW, Finding
 from spacy_pii.labels import CLASSES, check_labels, check_name
 from spacy_pii.lang import Lang
 from spacy_pii.policy import ages
@@ -32,6 +32,8 @@ class Chooser:
 
     def _choose(self, finding: Finding, around: Surroundings) -> Mode:
         mode = self._modes.get(finding.label) or self._by_policy(finding, around) or self._default
+        if finding.source == REVIEW:
+            return next(each for each in (mode, self._default, "surrogate") if each != "keep")
         stays = mode == "surrogate" and needs_no_surrogate(finding, around) and not around.is_private(finding)
         return "keep" if stays else mode
 

@@ -19,8 +19,8 @@ from spacy_pii.service.presidio import analyzer, anonymizer
 from spacy_pii.service.presidio.operators import Replace, Surrogate
 from spacy_pii.service.responses import handle_errors
 
-_PAGE = Path(__file__).parent / "page"
-_OWN_FILES_ONLY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+PAGE = Path(__file__).parent / "page"
+OWN_FILES_ONLY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 
 def create_app(
@@ -59,9 +59,9 @@ def create_app(
 
     @app.get("/", include_in_schema=False)
     async def page() -> FileResponse:
-        return FileResponse(_PAGE / "index.html", headers={"Content-Security-Policy": _OWN_FILES_ONLY})
+        return FileResponse(PAGE / "index.html", headers={"Content-Security-Policy": OWN_FILES_ONLY})
 
-    app.mount("/page", StaticFiles(directory=_PAGE))
+    app.mount("/page", StaticFiles(directory=PAGE))
     handle_errors(app)
     gateway = Gateway(upstream, engines, app.openapi()["paths"]) if upstream else None
     app.add_middleware(Gate, access=access, limits=limits, gateway=gateway)

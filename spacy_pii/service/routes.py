@@ -5,14 +5,18 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request
 
+from spacy_pii.cells import Edit
+from spacy_pii.engine.corrections import to_replace
 from spacy_pii.errors import PiiError, SettingError
 from spacy_pii.findings import Finding
 from spacy_pii.lang import REGIONS
 from spacy_pii.objects.nested import anonymize_data
 from spacy_pii.policy.modes import BUILT_IN
 from spacy_pii.restoring.restorer import Restorer
+from spacy_pii.review.view import view
 from spacy_pii.service import schemas
 from spacy_pii.service.access import Tenant, unauthorized
+from spacy_pii.service.correcting import corrected
 from spacy_pii.service.engines import Shared
 from spacy_pii.service.responses import ERRORS, Json
 from spacy_pii.service.schemas import Batch, Item, Results, finding_as_json
@@ -99,10 +103,15 @@ def _detected(item: schemas.DetectRequest, engine: Shared) -> dict[str, Any]:
 
 
 def _anonymized(item: schemas.AnonymizeRequest, engine: Shared, tenant: str | None) -> dict[str, Any]:
+    marks, suggested = (_findings(item, engine), []) if item.decisions is None else corrected(item, engine)
     result = engine.replacer(item.mode).replace(
-        item.text, _findings(item, engine), lang=item.lang, subject=item.subject, tenant=tenant, known=item.known
+        item.text, to_replace(marks), lang=item.lang, subject=item.subject, tenant=tenant, known=item.known
     )
-    return {"text": result.text, "findings": [finding_as_json(f, schemas.Replaced) for f in result.findings]}
+    answer = {"text": result.text, "findings": [finding_as_json(f, schemas.Replaced) for f in result.findings]}
+    if item.decisions is None:
+        return answer
+    edits = [Edit(*finding.span, finding.replacement or "") for finding in result.findings]
+    return answer | {"view": view(item.text, marks, edits, suggested)}
 
 
 def _restored(item: schemas.RestoreRequest, engine: Shared, tenant: str) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The bodies of the routes under ``/v1/``."""
 
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt
 
@@ -8,6 +8,7 @@ from spacy_pii.findings import Finding
 from spacy_pii.service.responses import Body
 
 MAX_BATCH = 1000
+MAX_DECISIONS = 1000
 
 Item = TypeVar("Item")
 Data = dict[str, Any] | list[Any]
@@ -37,6 +38,9 @@ class Detected(BaseModel):
 class Anonymized(BaseModel):
     text: str
     findings: list[Replaced]
+    view: dict[str, Any] | None = Field(
+        None, description="What the page draws. Only a request with `decisions` gets it."
+    )
 
 
 class Restored(BaseModel):
@@ -61,9 +65,20 @@ class DetectRequest(Body):
     model_config = ConfigDict(json_schema_extra={"examples": [{"text": "Call Anna Smith on 303-555-0147."}]})
 
 
+class Decision(Body):
+    """A reviewer's decision on a span."""
+
+    start: StrictInt
+    end: StrictInt
+    decision: Literal["hide", "keep"]
+    label: str | None = None
+    everywhere: bool = Field(False, description="Also wherever else the value occurs.")
+
+
 class AnonymizeRequest(DetectRequest):
     subject: str | StrictInt | None = Field(None, description="The patient or customer whom the text is about.")
     mode: str | None = Field(None, description="One of the modes that /v1/settings lists.")
+    decisions: list[Decision] | None = Field(None, max_length=MAX_DECISIONS, description="A later one wins.")
 
 
 class RestoreRequest(Body):

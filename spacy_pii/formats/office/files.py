@@ -67,7 +67,7 @@ class Office(Format[Unit]):
         parts = overlapping_parts(["".join(self._story.texts)])
         units: list[Unit] = [record for record, _ in self._sheets.rows]
         units.append(Record(0, 0, cells=authors, is_data=False))
-        units += (Piece(part.text, part.offset, before=part.before, after=part.after) for part in parts)
+        units += (Piece(part.text, part.offset, "text", part.before, part.after) for part in parts)
         self._own_units = len(units)
         units += (unit for nested in self._embedded.values() for unit in nested.units)
         self._characters = sum(map(_characters, units))

@@ -34,7 +34,7 @@ def leave_out(package: Package, file: Format[Unit]) -> tuple[Counter[str], dict[
                 counts["pictures"] += 1
                 _paint_grey(part)
             return True
-        elif kind == "package" and (nested := read_nested(file, part.name, part.data, part.name)):
+        elif kind == "package" and (nested := read_nested(file, part.name, part.data, f"file {len(embedded) + 1}")):
             embedded[part] = nested
             return True
         counts["attachments" if kind in ("package", "oleObject", "aFChunk") else "other parts"] += 1

@@ -1,4 +1,4 @@
-// What the page says about modes, labels and failed requests.
+// What the page says about modes, labels, marks and failed requests.
 
 export const MODES = {
   "": "Uses the service's own settings: realistic made-up values, unless it was set up otherwise.",
@@ -31,6 +31,15 @@ export const LABELS = {
   USERNAME: "Account names and handles",
 };
 export const CUSTOM_LABEL = "A label that was added to this service";
+
+export const STATES = {
+  found: "Replaced",
+  doubtful: "Replaced, but doubtful",
+  suggested: "Suggested, not replaced",
+  stays: "Left as it is by the settings",
+  hidden: "Hidden by you",
+  kept: "Kept by you",
+};
 
 // By HTTP status. The service's own messages are written for programmers.
 export const FAILURES = {

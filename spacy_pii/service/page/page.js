@@ -1,5 +1,7 @@
-// Text enters the page only through text nodes, so pasted markup stays text.
+// The paste page: its settings, and a request for each change of them, of the text or of the decisions.
 
+import { Corrector } from "./corrector.js";
+import { $, colour, counted, create } from "./drawing.js";
 import { CUSTOM_LABEL, FAILURES, LABELS, MODES, OTHER_FAILURE } from "./explanations.js";
 
 const EXAMPLE = `Dear Dr Lindqvist,
@@ -9,9 +11,13 @@ The refund of $1,240.00 went to card 4111 1111 1111 1111.`;
 const PAUSE_MS = 300;
 const PATIENCE_MS = 10_000;
 
-const $ = (id) => document.getElementById(id);
-const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
-const hues = new Map();
+const corrector = new Corrector({
+  decide: (_, decision) => redecide([...decisions, decision]),
+  undo: () => redecide(decisions.slice(0, -1)),
+});
+let decisions = [];
+let decidedOn = ""; // the text that their offsets count in
+let result = "";
 let settings;
 let running;
 let setAside = ""; // the user's text, while the example has its place
@@ -31,40 +37,46 @@ async function call(route, options) {
   throw new Failure(FAILURES[response.status] ?? OTHER_FAILURE);
 }
 
-function highlight(pane, text, findings, startField, endField) {
-  const characters = Array.from(text); // offsets count code points, and JavaScript's strings do not
-  const content = new DocumentFragment();
-  let position = 0;
-  for (const finding of findings) {
-    const mark = document.createElement("mark");
-    mark.textContent = characters.slice(finding[startField], finding[endField]).join("");
-    mark.dataset.label = finding.label;
-    mark.title = `${finding.label}, score ${finding.score.toFixed(2)}, found by ${finding.source}`;
-    mark.classList.toggle("kept", finding.kept);
-    mark.style.setProperty("--hue", hues.get(finding.label) ?? 0);
-    content.append(characters.slice(position, finding[startField]).join(""), mark);
-    position = finding[endField];
-  }
-  content.append(characters.slice(position).join(""));
-  pane.replaceChildren(content);
-}
-
-function show(text, result) {
-  const characters = Array.from(text);
-  const findings = result.findings.map((finding) => ({
-    ...finding,
-    kept: finding.replacement === characters.slice(finding.start, finding.end).join(""),
-  }));
-  const kept = findings.filter((finding) => finding.kept).length;
-  highlight($("findings"), text, findings, "start", "end");
-  highlight($("result"), result.text, findings, "new_start", "new_end");
-  $("status").textContent = `${findings.length} finding${findings.length === 1 ? "" : "s"}`;
-  if (kept) $("kept").textContent = `${kept} of ${findings.length} kept: not replaced, and still in the result.`;
+function show({ text, view }, stay) {
+  const marks = view.original.filter(({ state }) => state && state !== "suggested");
+  const kept = marks.filter(({ state }) => ["kept", "stays"].includes(state)).length;
+  corrector.show([view], { canUndo: decisions.length > 0, stay });
+  result = text;
+  $("status").textContent = counted(marks.length, "finding");
+  if (kept) $("kept").textContent = `${kept} of ${marks.length} kept: not replaced, and still in the result.`;
   $("copy").disabled = false;
 }
 
-function clear({ status = "", error = "", retry = false } = {}) {
-  for (const id of ["findings", "result", "kept"]) $(id).replaceChildren();
+/** Moves the decisions along with an edit of the text. One that the edit touches is dropped. */
+function followEdit() {
+  const [before, after] = [decidedOn, (decidedOn = $("text").value)].map((text) => Array.from(text));
+  const most = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < most && before[head] === after[head]) head++;
+  while (head + tail < most && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  const shift = after.length - before.length;
+  decisions = decisions.flatMap((each) => {
+    if (each.end <= head) return [each];
+    return each.start >= before.length - tail ? [{ ...each, start: each.start + shift, end: each.end + shift }] : [];
+  });
+}
+
+/** A decision that the service refuses is taken back, or it would fail every later request too. */
+async function redecide(changed) {
+  const before = decisions;
+  decisions = changed;
+  const failure = await update(0, true);
+  if (failure instanceof InputError) {
+    decisions = before;
+    await update();
+    $("error").textContent = failure.message;
+  }
+  return !failure;
+}
+
+function clear({ status = "", error = "", retry = false, stay = false } = {}) {
+  if (!stay) corrector.show([]);
+  $("kept").replaceChildren();
   $("copy").disabled = true;
   $("status").textContent = status;
   $("error").textContent = error;
@@ -74,7 +86,7 @@ function clear({ status = "", error = "", retry = false } = {}) {
 function request(text) {
   const labels = Array.from($("labels").querySelectorAll(":checked"), (box) => box.value);
   const token = $("token").value.trim();
-  const body = JSON.stringify({ text, labels, lang: $("lang").value, mode: $("mode").value || null });
+  const body = JSON.stringify({ text, labels, decisions, lang: $("lang").value, mode: $("mode").value || null });
   const size = new Blob([body]).size;
   if (!labels.length) throw new InputError("Switch on at least one label.");
   if (!token && settings.needs_token) throw new InputError("Enter your token in the Token field.");
@@ -90,19 +102,21 @@ function request(text) {
   return { method: "POST", headers, body };
 }
 
-async function anonymize(signal) {
+async function anonymize(signal, stay) {
   settings ??= offer(await call("v1/settings", { signal }));
   const text = $("text").value;
-  const result = text && (await call("v1/anonymize", { ...request(text), signal }));
+  const answer = text && (await call("v1/anonymize", { ...request(text), signal }));
   signal.throwIfAborted();
-  clear();
-  if (result) show(text, result);
+  clear({ stay });
+  if (answer) show(answer, stay);
 }
 
-async function update(pause = 0) {
+/** Resolves to the failure, if there is one. With `stay`, only the decisions have changed. */
+async function update(pause = 0, stay = false) {
+  followEdit();
   running?.abort();
   const { signal } = (running = new AbortController());
-  clear({ status: "Working…" }); // the result on show is that of other settings or another text
+  clear({ status: "Working…", stay }); // the result on show is that of other settings or another text
   $("mode-help").textContent = MODES[$("mode").value] ?? "";
   // A long text may rightly take minutes, so the request goes on.
   const slow = { status: "Working…", error: "The service has not answered yet. Wait, or try again.", retry: true };
@@ -110,9 +124,10 @@ async function update(pause = 0) {
   try {
     await new Promise((resolve) => setTimeout(resolve, pause));
     signal.throwIfAborted();
-    await anonymize(signal);
+    await anonymize(signal, stay);
   } catch (error) {
     if (!signal.aborted) clear({ error: error.message, retry: !(error instanceof InputError) });
+    return error;
   } finally {
     clearTimeout(timer);
   }
@@ -129,7 +144,7 @@ function swapExample() {
 async function copy() {
   getSelection().selectAllChildren($("result"));
   try {
-    await navigator.clipboard.writeText($("result").textContent);
+    await navigator.clipboard.writeText(result);
     getSelection().removeAllRanges();
     $("status").textContent = "Copied";
   } catch {
@@ -144,11 +159,10 @@ function offer(choices) {
   $("lang").append(...languages.sort((a, b) => a.text.localeCompare(b.text)));
   $("mode").append(new Option("default", ""), ...choices.modes.map((mode) => new Option(mode)));
   $("token-field").hidden = !choices.needs_token;
-  for (const [index, [name, checked]] of Object.entries(choices.labels).entries()) {
-    hues.set(name, (250 + index * 137.5) % 360); // the golden angle keeps neighbours apart
+  corrector.offer([...new Set([...Object.keys(LABELS), ...Object.keys(choices.labels)])].sort());
+  for (const [name, checked] of Object.entries(choices.labels)) {
     const meaning = LABELS[name] ?? CUSTOM_LABEL;
-    const label = create("label", { title: meaning });
-    label.style.setProperty("--hue", hues.get(name));
+    const label = colour(create("label", { title: meaning }), name);
     label.append(create("input", { type: "checkbox", value: name, checked }), name);
     $("labels").append(label);
     $("meanings").append(create("dt", { textContent: name }), create("dd", { textContent: meaning }));
@@ -156,7 +170,7 @@ function offer(choices) {
   return choices;
 }
 
-document.addEventListener("input", () => update(PAUSE_MS));
+$("request").addEventListener("input", () => update(PAUSE_MS));
 $("retry").addEventListener("click", () => update());
 $("copy").addEventListener("click", copy);
 $("example").addEventListener("click", swapExample);

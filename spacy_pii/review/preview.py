@@ -1,0 +1,85 @@
+"""What a release would write for some units of a document, from the processor that a release runs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from spacy_pii.batch.decided import Decided
+from spacy_pii.batch.originals import Originals
+from spacy_pii.batch.processor import Outcome, Processor, Task
+from spacy_pii.batch.run import Run
+from spacy_pii.cells import Edit
+from spacy_pii.engine.core import Engine
+from spacy_pii.findings import Finding
+from spacy_pii.formats.base import Edits, Piece, Unit
+from spacy_pii.review.documents import Document
+
+_MOST_CACHED = 5_000
+
+
+class Previewed(NamedTuple):
+    """The marks and the edits of each of a unit's texts. One with a `fault` has none."""
+
+    unit: Unit
+    marks: Sequence[Sequence[Finding]]
+    edits: Edits
+    fault: str | None
+
+
+class Preview:
+    """Remembers the outcomes of the last document, and works out again only those whose decisions have changed."""
+
+    def __init__(self, run: Run, engine: Engine, lower: Engine) -> None:
+        self._run, self._processor = run, Processor(engine, run.job)
+        self._suggester = Processor(lower, replace(run.job, replaces=False)) if lower.detector.model else None
+        self._uses_tags = "tag" in run.job.modes.values()
+        self._document: Document | None = None
+        self._outcomes: dict[int, tuple[object, Outcome]] = {}
+
+    def of(self, document: Document, decided: Decided, indexes: range) -> list[Previewed]:
+        """A value found anywhere in a whole document is replaced throughout, and tags count from a text's start."""
+        if document is not self._document or (len(self._outcomes) > _MOST_CACHED and not document.is_whole):
+            self._document, self._outcomes = document, {}
+        has_text = bool(document.file.format and Piece in document.file.format.units)
+        is_chained = self._uses_tags and has_text
+        needed = range(len(document)) if document.is_whole else range(indexes.stop) if is_chained else indexes
+        corrections = {index: decided.of(*document[index]) for index in needed}
+        stale = [index for index in needed if self._outcomes.get(index, (None,))[0] != corrections[index]]
+        if is_chained and any(isinstance(document[index][1], Piece) for index in stale):
+            self._outcomes = {i: each for i, each in self._outcomes.items() if i in needed}
+            stale = sorted({*stale, *(index for index in needed if isinstance(document[index][1], Piece))})
+        for index in stale:
+            task = _task(document, index)._replace(starts_file=index == stale[0], corrections=[corrections[index]])
+            self._outcomes[index] = corrections[index], self._processor(task).outcomes[0]
+        outcomes = {index: self._outcomes[index][1] for index in needed}
+        originals = self._run.originals(document.file, outcomes.values()) if document.is_whole else None
+        return [_previewed(document[index][1], outcomes[index], originals) for index in indexes]
+
+    def suggestions(self, document: Document, index: int) -> dict[int | None, list[Finding]]:
+        """Return what a lower threshold finds in a unit, by each cell's `start`, or under None for a piece."""
+        found: dict[int | None, list[Finding]] = {}
+        offset = unit.offset if isinstance(unit := document[index][1], Piece) else 0
+        for span in self._suggester(_task(document, index)).outcomes[0].spans if self._suggester else ():
+            finding = Finding(span["start"], span["end"], span["label"], None, span["score"], span["source"])
+            found.setdefault(span.get("cell"), []).append(finding.moved(-offset))
+        return found
+
+
+def _task(document: Document, index: int) -> Task:
+    (number, unit), file = document[index], document.file
+    before = number - (not isinstance(unit, Piece))
+    return Task(file.source.name, [unit], False, file.table, document.is_whole, before, is_preview=True)
+
+
+def _previewed(unit: Unit, outcome: Outcome, originals: Originals | None) -> Previewed:
+    if outcome.fault or not originals:
+        return Previewed(unit, outcome.marks, outcome.edits, outcome.fault)
+    edits = originals.spread(unit, outcome.edits, outcome.marks)
+    cells = zip(outcome.marks, outcome.edits, edits, strict=True)
+    return Previewed(unit, [_with_spread(own, set(new) - set(old), originals) for own, old, new in cells], edits, None)
+
+
+def _with_spread(marks: Sequence[Finding], added: set[Edit], originals: Originals) -> list[Finding]:
+    spread = [Finding(start, end, originals.labels[new], source="repeat") for start, end, new in added]
+    others = (m for m in marks if not any(m.start_char < f.end_char and f.start_char < m.end_char for f in spread))
+    return sorted([*spread, *others], key=lambda mark: mark.start_char)

@@ -1,0 +1,23 @@
+// The review page's requests. Addresses are relative, so each carries the token that is in the page's own.
+
+const HEARTBEAT_MS = 2000;
+const GONE = "The review has stopped. All that was shown as saved is kept. Run the same command, and open its new address.";
+
+export class Gone extends Error {
+  message = GONE;
+}
+
+export async function call(route, body) {
+  const posted = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(route, posted).catch(() => null);
+  if (!response || response.status === 403) throw new Gone(); // a new start on the same port has another token
+  const answer = await response.json().catch(() => null);
+  if (response.ok && answer) return answer;
+  throw new Error(answer?.error ?? "The review could not answer. Its terminal may say why.");
+}
+
+/** Tells `hear` again and again how far a release is, or null while the server is gone. */
+export async function listen(hear) {
+  hear(await call("alive").catch((error) => (error instanceof Gone ? null : {})));
+  setTimeout(() => listen(hear), HEARTBEAT_MS);
+}

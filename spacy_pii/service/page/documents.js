@@ -1,0 +1,33 @@
+// The review page's list of documents, with their progress.
+
+import { $, counted, create, reveal } from "./drawing.js";
+
+let buttons = [];
+
+export function list(names, open) {
+  buttons = names.map((name, number) =>
+    create("button", { type: "button", tabIndex: -1, title: name, onclick: () => open(number) }, create("bdi", {}, name)),
+  );
+  $("documents").replaceChildren(...buttons);
+  $("filter").oninput = () => {
+    const wanted = $("filter").value.trim().toLowerCase();
+    buttons.forEach((button, number) => (button.hidden = !names[number].toLowerCase().includes(wanted)));
+  };
+  $("filter").onkeydown = (event) => event.key === "Enter" && buttons.find((button) => !button.hidden)?.click();
+}
+
+export function showProgress({ reviewed, decided }) {
+  const done = reviewed.filter(Boolean).length;
+  Object.assign($("progress"), { max: reviewed.length, value: done });
+  $("count").textContent = `${done.toLocaleString("en")} of ${counted(reviewed.length, "document")} reviewed`;
+  buttons.forEach((button, number) => {
+    const note = reviewed[number] ? "✓ reviewed" : decided[number] ? `${decided[number]} decided` : "";
+    if (button.dataset.note !== note) button.dataset.note = note;
+  });
+}
+
+export function showCurrent(number) {
+  $("documents").querySelector("[aria-current]")?.removeAttribute("aria-current");
+  buttons[number].ariaCurrent = "true";
+  reveal($("documents"), buttons[number]);
+}
