@@ -1,5 +1,6 @@
 """Put surrogates, tags, masks or hashes in place of findings."""
 
+import re
 import warnings
 from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from contextlib import nullcontext
@@ -127,9 +128,9 @@ class Replacer:
 
         surrogates = map(recapped, wanted, drawn.replacements)
         replacements = [next(surrogates) if done is None else done for done in new]
-        for i, finding in enumerate(findings):  # "the clinic" has no name to replace, and a year may not move
-            if finding.source == REVIEW and replacements[i] == text[slice(*finding.span)]:
-                replacements[i] = modes.mask(replacements[i])
+        for i, finding in enumerate(findings):  # "hospital" would only gain a town, and a year may not move
+            if finding.source == REVIEW and _holds(replacements[i], value := text[slice(*finding.span)]):
+                replacements[i] = modes.mask(value)
         return replacements, drawn.assignments, drawn.contradicting_dates
 
     def _other(
@@ -185,6 +186,10 @@ class DateOrderWarning(UserWarning):
             f"{self.count} date{'s have' if self.count > 1 else ' has'} the {order} first, unlike {self.lang}. "
             f'To read all dates that way, in every text and row, use --lang {other} (in Python, lang="{other}").'
         )
+
+
+def _holds(replacement: str, value: str) -> bool:
+    return value in replacement and bool(re.search(rf"(?<!\w){re.escape(value)}(?!\w)", replacement))
 
 
 def _parts(text: str, findings: Sequence[Finding]) -> Iterator[tuple[int, str, list[Finding]]]:

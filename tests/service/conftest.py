@@ -1,4 +1,5 @@
 import logging
+import shutil
 import socket
 import threading
 from contextlib import ExitStack, contextmanager
@@ -6,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 import httpx2
 import pytest
 import uvicorn
+from playwright.sync_api import expect, sync_playwright
 
 from spacy_pii.service.access import Access
 from spacy_pii.service.app import create_app
@@ -15,6 +17,14 @@ from spacy_pii.settings import Settings
 
 KEY = "0123456789abcdef" * 2
 LIMITS = Limits(max_body=2**20, concurrency=2, queue=8)
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
 
 
 @contextmanager
@@ -51,3 +61,28 @@ def client():
 def serve():
     with ExitStack() as stack:
         yield lambda **options: stack.enter_context(running(**options))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page, and afterwards checks that it asked nobody but its own server and raised no error."""
+    context, strays = browser.new_context(permissions=["clipboard-read", "clipboard-write"]), []
+
+    def visit(client, path="/"):
+        origin, page = str(client.base_url).rstrip("/"), context.new_page()
+        page.route(lambda url: not url.startswith(origin + "/"), lambda r: (strays.append(r.request.url), r.abort()))
+        page.on("pageerror", strays.append)
+        page.on("console", lambda message: "Content Security" in message.text and strays.append(message.text))
+        page.goto(origin + path)
+        return page
+
+    yield visit
+    context.close()
+    assert strays == []

@@ -2,7 +2,7 @@ import re
 import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from spacy_pii import Anonymizer
 from spacy_pii.labels import CLASSES
@@ -12,40 +12,7 @@ from spacy_pii.service.gate import Limits
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
 
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 TEXT = "🙂 Anna Smith wrote\nfrom anna@fernmail.org."
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a page, and afterwards checks that it asked nobody but its own server and raised no error."""
-    context, strays = browser.new_context(permissions=["clipboard-read", "clipboard-write"]), []
-
-    def visit(client, path="/"):
-        origin, page = str(client.base_url).rstrip("/"), context.new_page()
-        page.route(lambda url: not url.startswith(origin + "/"), lambda r: (strays.append(r.request.url), r.abort()))
-        page.on("pageerror", strays.append)
-        page.on("console", lambda message: "Content Security" in message.text and strays.append(message.text))
-        page.goto(origin + path)
-        return page
-
-    yield visit
-    context.close()
-    assert strays == []
 
 
 def test_paste_switch_and_copy(visit, client, key):
@@ -179,3 +146,24 @@ def test_choices_are_explained_and_fit_a_phone(visit, client):
 
 def test_the_api_docs_work_offline(visit, client):
     expect(visit(client, "/docs").get_by_text("/v1/anonymize/batch")).to_be_visible()
+
+
+def test_correcting_by_keyboard_follows_edits_of_the_text(visit, client):
+    page, text = visit(client), "🙂 Anna Smith met Zorblat.\nZorblat has anna@fernmail.org."
+    page.get_by_label("Mode").select_option("tag")
+    page.locator("#text").fill(text)
+    page.locator("#queue").get_by_text("Anna Smith").click()
+    page.keyboard.press("k")
+    expect(page.locator("#result")).to_have_text("🙂 Anna Smith met Zorblat. Zorblat has <EMAIL_1>.")
+    for key in ("Home", "ArrowRight", "Shift+H"):
+        page.keyboard.press(key)
+    expect(page.locator("#result")).to_have_text("🙂 Anna Smith met <PERSON_1>. <PERSON_1> has <EMAIL_1>.")
+    page.keyboard.press("u")
+    expect(page.locator("#result")).to_contain_text("Zorblat")
+    page.locator("#text").fill(f"👋 {text}")
+    expect(page.locator("#result")).to_have_text("👋 🙂 Anna Smith met Zorblat. Zorblat has <EMAIL_1>.")
+    page.get_by_role("button", name="Copy").click()
+    expect(page.get_by_role("status")).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == "👋 🙂 Anna Smith met Zorblat.\nZorblat has <EMAIL_1>."
+    page.locator("#text").fill("Then Anna Smith left")
+    expect(page.locator("#result")).to_have_text("Then <PERSON_1> left")

@@ -133,3 +133,19 @@ def test_data_that_is_no_object_or_is_too_deep_is_refused(client, data):
     headers = {"Content-Type": "application/json"}
     response = client.post("/v1/anonymize/data", content=f'{{"data": {data}}}', headers=headers)
     assert response.status_code == 422 and "fernmail" not in response.text
+
+
+def test_decisions_correct_the_findings_and_the_later_one_wins(client):
+    def anonymize(*decisions):
+        spans = [
+            dict(zip(("start", "end", "decision", "label", "everywhere"), each, strict=False)) for each in decisions
+        ]
+        body = {"text": "Anna Smith met Bo. Bo left.", "mode": "tag", "decisions": spans}
+        return client.post("/v1/anonymize", json=body).json()
+
+    assert (
+        anonymize((0, 4, "keep"), (15, 17, "hide", "ORG", True))["text"] == "Anna <PERSON_1> met <ORG_1>. <ORG_1> left."
+    )
+    assert anonymize((15, 17, "hide", "ORG", True), (0, 17, "keep"))["text"] == "Anna Smith met Bo. <ORG_1> left."
+    for wrong in ((0, 99, "keep"), (0, 4, "hide"), (0, 4, "hide", "Anna")):
+        assert anonymize(wrong) == {"error": "decisions[0]: the span lies outside the text, or has an unknown label."}

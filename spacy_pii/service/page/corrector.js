@@ -140,7 +140,7 @@ export class Corrector {
     if (!target) return;
     const range = rangeOf(this.#original, target);
     if (!target.state) CSS.highlights?.set("target", new Highlight(range));
-    if (hasMoved) $("label").value = target.label || this.#labelAround(target) || $("label").value;
+    if (hasMoved) $("label").value = target.label || this.#labelAround(target) || "PERSON";
     const twin = target.state && this.#result.marks.find((mark) => isSame(mark, target));
     for (const [pane, element] of [["findings", target.element], ["result", twin?.element], ["queue", target.chip]]) {
       element?.classList.add("current");
