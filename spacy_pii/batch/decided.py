@@ -1,18 +1,20 @@
 """The decisions on one document, and their share in each of its units."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from spacy_pii.batch.places import Place, places_of
+from spacy_pii.batch.places import Place, numbered, places_of
 from spacy_pii.cells import Edit
 from spacy_pii.detect.cells import outside
 from spacy_pii.detect.parts import Share
-from spacy_pii.engine.corrections import Correction, correct
+from spacy_pii.engine.corrections import Correction, correct, to_replace
 from spacy_pii.findings import OVERLAP, Finding
 from spacy_pii.formats.base import Piece, Unit
+from spacy_pii.text.folding import fold
 
 #: The corrections of each cell of a unit, or nothing if it has none. A piece counts as one cell.
 Corrections = Sequence[Sequence[Correction]]
+_LEAST_SOUGHT = 3
 
 
 class Decided(NamedTuple):
@@ -33,6 +35,15 @@ class Decided(NamedTuple):
         else:
             own = [tuple(self.spans.get(place, ())) if place else () for place in places_of(number, unit)]
         return tuple(own) if any(own) else ()
+
+    def hidden_values(self, units: Iterable[Unit]) -> Iterator[tuple[str, str]]:
+        """Yield each hidden value that is long enough to be sought in the names of files, with its label."""
+        for number, unit in numbered(units):
+            texts = [unit.text + unit.after] if isinstance(unit, Piece) else [cell.text for cell in unit.cells]
+            for text, own in zip(texts, self.of(number, unit), strict=False):
+                marks = to_replace(correct(text, [], (c for c in own if c.start >= 0 and c.end <= len(text))))
+                values = ((text[slice(*mark.span)], mark.label) for mark in marks)
+                yield from (each for each in values if sum(map(str.isalnum, fold(each[0]).text)) >= _LEAST_SOUGHT)
 
 
 def correct_part(piece: Piece, share: Share, corrections: Sequence[Correction]) -> tuple[str, Share]:

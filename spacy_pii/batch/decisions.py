@@ -56,8 +56,8 @@ def hash_inputs(files: Iterable[File]) -> dict[str, list[File]]:
 
 def read_decisions(
     path: Path, hashed: Mapping[str, Sequence[File]], labels: Collection[str], read: Callable[[File], Iterable[Unit]]
-) -> dict[str, Decided]:
-    """Return the decisions on each document by its SHA-256, or raise an error that names the first faulty line."""
+) -> Iterator[tuple[str, Decided]]:
+    """Yield each document's SHA-256 and decisions, or raise an error that names a faulty line."""
     lines: dict[str, list[_Line]] = {}
     for number, data in json_records(path):
         if isinstance(data, dict) and data.keys() == {"id", "spans"} and data["spans"] == []:  # `detect` found nothing
@@ -66,7 +66,6 @@ def read_decisions(
         if (digest := data["sha256"].lower()) not in hashed:
             raise _unmatched(line, (file for files in hashed.values() for file in files))
         lines.setdefault(digest, []).append(line)
-    decided = {}
     for digest, own in lines.items():
         spans = [span for line in own for span in line.spans]
         if spans:
@@ -75,8 +74,7 @@ def read_decisions(
         for span in spans:
             places.setdefault(_place(span, hashed[digest][0].source.name), []).append(span.correction)
         is_reviewed = all(line.data.get("reviewed", True) for line in own)
-        decided[digest] = Decided(places, is_reviewed, max(line.data.get("step", 0) for line in own))
-    return decided
+        yield digest, Decided(places, is_reviewed, max(line.data.get("step", 0) for line in own))
 
 
 def _parse(where: str, data: Any, labels: Collection[str]) -> _Line:

@@ -94,7 +94,7 @@ class IncompleteFolder:
 
         So must a file on which a reviewer has decided otherwise.
         """
-        return self._key.digest("columns", ascii([file.table, file.decided.spans])).hex()
+        return self._key.digest("columns", ascii([file.table, file.decided.spans, file.hidden_in_name])).hex()
 
     def _resume(self) -> None:
         entries = self._read_journal()

@@ -24,9 +24,11 @@ from spacy_pii.engine.corrections import to_replace
 from spacy_pii.engine.records import Records, UnknownColumn
 from spacy_pii.engine.replacer import DateOrderWarning
 from spacy_pii.errors import InputError
-from spacy_pii.findings import Finding, Part, is_prediction, merge
+from spacy_pii.findings import REVIEW, Finding, Part, is_prediction, merge
 from spacy_pii.formats.base import Edits, Piece, Unit
 from spacy_pii.formats.records import Record
+from spacy_pii.text.folding import fold
+from spacy_pii.text.terms import Terms
 
 _NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
 _ENDING = re.compile(r"\.[A-Za-z][a-z\d]{0,5}\Z|\.[A-Z]{2,5}\Z|(?i:(?:\.snappy|\.zstd)?\.parquet)\Z")
@@ -113,12 +115,15 @@ class Processor:
             except UnknownColumn as error:
                 raise InputError(f"{task.name}: {error}") from None
 
-    def file_name(self, name: str, is_folder: bool, tally: Tally, key_marks: frozenset[str]) -> str:
+    def file_name(
+        self, name: str, is_folder: bool, tally: Tally, key_marks: frozenset[str], hidden: Terms | None
+    ) -> str:
         """A file's or a folder's new name. Its words are read with and without their underscores and hyphens."""
         stem = name if is_folder or _ENDS_IN_MAIL_DOMAIN.search(name) else _ENDING.sub("", name)
         views = dict.fromkeys([stem, stem.replace("_", " "), re.sub(r"[_.-]", " ", stem)])
         found = [f for view in views for f in self._engine.detect(view, known=self._given.known)]
         found = [f for f in found if not (is_prediction(f) and is_ordinary(stem, f, self._engine.detector))]
+        found += (Finding(*hit, source=REVIEW) for hit in (hidden.find(fold(stem)) if hidden else ()))
         keys = merge(Finding(*span, "ID", source="column") for span in find_keys(stem, key_marks))
         keys = [key for key in keys if self._engine.detector.lets_through(stem, key)]
         found = merge([*keys, *outside(stem, merge(found), keys)])  # a key becomes what it becomes in its column

@@ -41,6 +41,8 @@ class File:
     skipped_lines: list[tuple[int, int]] = field(default_factory=list)
     table: Table = field(default_factory=Table)
     decided: Decided = field(default_factory=Decided)
+    #: Where its path holds a value that a reviewer hides, and under which label.
+    hidden_in_name: list[tuple[int, int, str]] = field(default_factory=list)
     #: The bytes that sampling has taken from a pipe, which cannot be opened again.
     pipe: "_HashedPipe | None" = None
     tally: Tally = field(default_factory=Tally)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -37,6 +37,8 @@ from spacy_pii.formats.registry import FORMATS, format_of
 from spacy_pii.formats.sources import check_output, list_sources
 from spacy_pii.keys import resolve_key
 from spacy_pii.labels import CLASSES
+from spacy_pii.text.folding import fold
+from spacy_pii.text.terms import Terms
 
 
 class Run:
@@ -109,19 +111,14 @@ class Run:
             for file in self.files:
                 stack.callback(file.close)
             self.prepare()
-            if self._decisions:
-                hashed = hash_inputs(self.files)
-                for digest, decided in read_decisions(self._decisions, hashed, self.labels, self.units).items():
-                    for file in hashed[digest]:
-                        file.decided = decided
+            hidden = self._take_decisions(self._decisions) if self._decisions else None
             record = stack.enter_context(whole_output(self._report)) if self._report else None
             folder = None
             if self._into_folder and self._output:
                 key = job_key(self.job, self.key, self._vault)
                 folder = stack.enter_context(IncompleteFolder(self._output, key, self.files))
-                names = NewNames(
-                    partial(self._processor.file_name, tally=self.total, key_marks=self._plan.key_marks), folder.resumed
-                )
+                rename = partial(self._processor.file_name, tally=self.total, key_marks=self._plan.key_marks)
+                names = NewNames(partial(rename, hidden=hidden), folder.resumed)
                 write = partial(self._write_into, folder=folder, names=names, advance=advance)
             else:
                 write = partial(self._write, target=stack.enter_context(whole_output(self._output)))
@@ -161,6 +158,24 @@ class Run:
     def tables(self) -> Iterator[tuple[str, dict[str, Column]]]:
         """Yield each table's name and decisions, as they may be shown."""
         return shown_tables(self._engine, self._plan, self._given)
+
+    def _take_decisions(self, path: Path) -> Terms:
+        """Give each file its decisions, and return the hidden values, which the files' names must lose too."""
+        hashed, values = hash_inputs(self.files), dict[str, str]()
+        whole = lru_cache(1)(lambda file: list(self.units(file)))  # a scan is too slow to read once more
+
+        def read(file: File) -> Iterable[Unit]:
+            return whole(file) if file.format and file.format.is_document() else self.units(file)
+
+        for digest, decided in read_decisions(path, hashed, self.labels, read):
+            for file in hashed[digest]:
+                file.decided = decided
+            if self._into_folder and decided.spans:
+                values.update(decided.hidden_values(read(hashed[digest][0])))
+        hidden = Terms(values.items(), "decisions", forms=False)
+        for file in self.files:
+            file.hidden_in_name = list(hidden.find(fold(str(file.source.relative))))
+        return hidden
 
     def _decide(self, *, is_draft: bool) -> None:
         """Sample all tables before any is written, since a key in one may be joined from another."""

@@ -82,11 +82,17 @@ class Document:
     def edges(self) -> list[Position]:
         return page_edges(self.units())
 
+    @cached_property
+    def _numbered(self) -> list[tuple[int, Unit]]:
+        return list(numbered(self.units()))
+
     def __len__(self) -> int:
         return self.edges[-1].unit
 
     def __getitem__(self, index: int) -> tuple[int, Unit]:
         """Return a unit with the number of records up to it."""
+        if self.is_whole:
+            return self._numbered[index]
         return _stretch(self, index // _STRETCH)[index % _STRETCH]
 
 

@@ -50,7 +50,7 @@ class Session:
         self._detector, self._preview = engine.detector, Preview(run, engine, lower)
         decided = {}
         if outputs.decisions.exists():
-            decided = read_decisions(outputs.decisions, hashed, self.labels, lambda file: by_file[file].units())
+            decided = dict(read_decisions(outputs.decisions, hashed, self.labels, lambda file: by_file[file].units()))
         outputs.folder.mkdir(0o700, exist_ok=True)
         self._store = Store(outputs.decisions, decided, {digest: path_sha256(f[0]) for digest, f in hashed.items()})
         if not outputs.decisions.exists():

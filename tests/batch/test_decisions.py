@@ -218,3 +218,11 @@ def test_a_resumed_run_writes_again_what_was_decided_otherwise(cli):
     report = json.loads(Path("r.json").read_text())
     assert report["review"] == {"documents": 3, "reviewed": 1, "hide": 1, "keep": 0}
     assert [file["reviewed"] for file in report["files"]] == [True, False, False]
+
+
+def test_a_hidden_value_leaves_the_names_of_files_too_also_on_resuming(cli, surrogate):
+    files = {"in/a.txt": TEXT, "in/b_Zorblat/Zorblat_2.txt": "Nothing.", "in/c.jsonl": "{broken", "d.jsonl": line(TEXT)}
+    assert cli("anonymize in -o out --decisions d.jsonl", files).status == 1
+    assert cli("anonymize in -o out --decisions d.jsonl", {"in/c.jsonl": "{}", "d.jsonl": line(TEXT, GOOD)}).status == 0
+    new = surrogate("Zorblat", "PERSON")
+    assert sorted(map(str, Path("out").rglob("*.txt"))) == ["out/a.txt", f"out/b_{new}/{new}_2.txt"]

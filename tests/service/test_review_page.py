@@ -139,6 +139,6 @@ def test_markup_and_right_to_left_text_stay_text_and_fit_a_phone(review, visit):
     expect(page.locator("#result")).to_contain_text("שלום <PERSON_1>, תודה")
     assert page.locator("#findings mark").bounding_box()["x"] > 100
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    press(page, "d")
+    press(page, "f b Enter")
     expect(page.locator("#result .text")).to_have_text([markup, markup])
     assert page.locator("img, b, i").count() == 0 and page.title() == "Review · spacy-pii"

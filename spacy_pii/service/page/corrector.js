@@ -12,6 +12,7 @@ const isSame = (a, b) => a.block.unit === b?.block.unit && a.block.cell === b.bl
 const caret = () => ["anchorNode", "anchorOffset", "focusNode", "focusOffset"].map((name) => getSelection()[name]);
 
 export class Corrector {
+  #buttons;
   #blocks = [];
   #original = { holders: new Map(), marks: [] };
   #result = this.#original;
@@ -30,7 +31,7 @@ export class Corrector {
     const button = (name, key, onclick, id = "") =>
       create("button", { type: "button", onclick, id, ariaLabel: name }, name, kbd(key));
 
-    this.buttons = [
+    this.#buttons = [
       button("Hide", "H", hide),
       button("Hide everywhere", "⇧H", hideAll),
       button("Keep", "K", keep),
@@ -40,7 +41,7 @@ export class Corrector {
     const others = [button("Undo", "U", back, "undo"), button("Keys", "?", showKeys)];
     $("tools").append(
       create("p", { id: "target", ariaLive: "polite" }),
-      create("div", { className: "buttons" }, label, ...this.buttons, ...others),
+      create("div", { className: "buttons" }, label, ...this.#buttons, ...others),
     );
     $("label").addEventListener("keydown", (event) => {
       if (event.key === "Escape") this.#aim(this.#target, true);
@@ -133,7 +134,7 @@ export class Corrector {
     const hasMoved = target !== this.#target;
     this.#target = target ?? null;
     for (const each of document.querySelectorAll(".current")) each.classList.remove("current");
-    for (const each of [...this.buttons, $("label")]) each.disabled = !target;
+    for (const each of [...this.#buttons, $("label")]) each.disabled = !target;
     const about = target && [create("bdi", {}, target.text), target.state ? describe(target) : "Not marked"];
     $("target").replaceChildren(...(about || [this.#blocks.length ? HINT : ""]));
     CSS.highlights?.delete("target");

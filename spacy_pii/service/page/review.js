@@ -159,7 +159,8 @@ const step = (by) => inTurn(() => open((at.document + by + review.names.length) 
 bind(["R"], "Go to the next page. On the last, mark the document as reviewed", inTurn(done));
 bind([".", ","], "Next or previous page", turn(1), turn(-1));
 bind(["D", "Shift+D"], "Next or previous document", step(1), step(-1));
-bind(["F"], "Find a document by its name. Enter opens it", () => $("filter").select());
+bind(["F"], "Find a document by its name. Enter opens it", () => $("filter").focus());
+$("filter").onfocus = () => $("filter").select();
 $("filter").addEventListener("keyup", (event) => event.key === "Enter" && $("findings").focus());
 $("done").onclick = inTurn(done);
 $("previous").onclick = turn(-1);
