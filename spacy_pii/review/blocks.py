@@ -30,14 +30,14 @@ def page_blocks(document: Document, page: int, decided: Decided, preview: Previe
         for at, text in enumerate(texts_of(unit)):
             low = first.offset if (index, at) == first[:2] else 0
             high = last.offset if (index, at) == last[:2] else len(text)
-            if not first[:2] <= (index, at) <= last[:2] or low >= high:
+            if not first[:2] <= (index, at) <= last[:2] or low >= high or text.isspace():
                 continue
             if isinstance(unit, Piece):
                 yield about | {"cell": at} | _piece(unit, seen, suggested, low, high)
             elif document.is_written(cell := unit.cells[at]):
                 if cell.kind != "name" or seen.marks[at] or text not in keys:
                     shown = view(text, seen.marks[at], seen.edits[at], suggested.get(cell.start, ()), (low, high))
-                    yield about | {"cell": at, "title": _title(cell, document.file.table)} | shown
+                    yield about | {"cell": at, "title": _title(cell, unit, document.file.table)} | shown
                 keys.update([text] * (cell.kind == "name"))
 
 
@@ -58,7 +58,7 @@ def _heading(record: Record) -> str:
     return f"{'Line' if record.raw else 'Row'} {record.line}" if record.line else "Names"
 
 
-def _title(cell: Cell, table: Table) -> str:
+def _title(cell: Cell, record: Record, table: Table) -> str:
     if cell.kind != "value":
-        return "name of a field" if cell.kind == "name" else ""
+        return "key" if cell.kind == "name" and record.is_data else ""
     return table.shown.get(name_of(cell.path)) or ".".join(map(str, cell.path))

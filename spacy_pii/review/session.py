@@ -12,7 +12,6 @@ from spacy_pii.batch.job import Job
 from spacy_pii.batch.places import Place
 from spacy_pii.batch.report import review_summary, summary
 from spacy_pii.batch.run import Run
-from spacy_pii.engine.core import warn_if_random
 from spacy_pii.engine.corrections import Correction
 from spacy_pii.errors import InputError
 from spacy_pii.formats.output import staged
@@ -39,7 +38,6 @@ class Session:
         named = [path for path in (settings.vault, settings.policy.path) if path]
         outputs.check(paths, list_sources(paths, skips=job.skips), named)
         engine, lower = caching_engines(settings)
-        warn_if_random(engine.key)
         outputs.clear_draft()
         run = Run(self._job, paths, outputs.draft, engine=engine)
         hashed = hash_inputs(run.files)

@@ -1,15 +1,14 @@
 // The review page's requests. Addresses are relative, so each carries the token that is in the page's own.
 
 const HEARTBEAT_MS = 2000;
-const GONE = "The review has stopped. All that was shown as saved is kept. Run the same command, and open its new address.";
+const POST = { method: "POST", headers: { "Content-Type": "application/json" } };
 
 export class Gone extends Error {
-  message = GONE;
+  message = "The review has stopped. All that was saved is kept. Run the same command, and open its new address.";
 }
 
 export async function call(route, body) {
-  const posted = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(route, posted).catch(() => null);
+  const response = await fetch(route, body && { ...POST, body: JSON.stringify(body) }).catch(() => null);
   if (!response || response.status === 403) throw new Gone(); // a new start on the same port has another token
   const answer = await response.json().catch(() => null);
   if (response.ok && answer) return answer;

@@ -108,17 +108,30 @@ export class Corrector {
     const properties = { contentEditable: "true", spellcheck: false, inputMode: "none", role: "textbox" };
     Object.assign(pane, properties, { ariaReadOnly: "true", ariaMultiLine: "true", ariaLabel: "Original" });
     pane.addEventListener("beforeinput", (event) => event.preventDefault());
-    pane.addEventListener("input", () => this.show(this.#blocks, { canUndo: !$("undo").disabled, stay: true })); // an IME
+    // Input from an IME cannot be prevented, so the pane is drawn again.
+    pane.addEventListener("input", () => this.show(this.#blocks, { canUndo: !$("undo").disabled, stay: true }));
     document.addEventListener("selectionchange", () => this.#readSelection());
+    pane.addEventListener("scroll", () => this.#scrollAlong(pane, $("result")));
     $("result").addEventListener("click", ({ target }) => {
       const clicked = this.#result.marks.find(({ element }) => element === target);
       if (clicked && getSelection().isCollapsed) this.#aim(this.#queue.find((mark) => isSame(mark, clicked)), true);
     });
   }
 
+  /** Keeps the result level with the original: at a mark that is in view, or else by their lengths. */
+  #scrollAlong(pane, other) {
+    const top = (element, around) => element.getBoundingClientRect().top - around.getBoundingClientRect().top;
+    const isInView = ({ element }) => element && top(element, pane) >= 0 && top(element, pane) < pane.clientHeight;
+    const mark = [this.#target ?? {}, ...this.#original.marks].find(isInView);
+    const twin = mark && pane.scrollTop > 0 && this.#result.marks.find((each) => isSame(each, mark));
+    if (twin) other.scrollTop += top(twin.element, other) - top(mark.element, pane);
+    else other.scrollTop = (pane.scrollTop * other.scrollHeight) / pane.scrollHeight;
+  }
+
   #readSelection() {
     const [before, now] = [this.#caret, (this.#caret = caret())];
-    if (now.some((each, i) => each !== before[i]) && $("findings").contains(now[0])) this.#aim(selected(this.#original));
+    const hasMoved = now.some((each, index) => each !== before[index]);
+    if (hasMoved && $("findings").contains(now[0])) this.#aim(selected(this.#original));
   }
 
   #later(id) {

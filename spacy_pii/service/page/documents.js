@@ -5,15 +5,20 @@ import { $, counted, create, reveal } from "./drawing.js";
 let buttons = [];
 
 export function list(names, open) {
-  buttons = names.map((name, number) =>
-    create("button", { type: "button", tabIndex: -1, title: name, onclick: () => open(number) }, create("bdi", {}, name)),
+  buttons = names.map((title, number) =>
+    create("button", { type: "button", tabIndex: -1, title, onclick: () => open(number) }, create("bdi", {}, title)),
   );
   $("documents").replaceChildren(...buttons);
   $("filter").oninput = () => {
     const wanted = $("filter").value.trim().toLowerCase();
     buttons.forEach((button, number) => (button.hidden = !names[number].toLowerCase().includes(wanted)));
   };
-  $("filter").onkeydown = (event) => event.key === "Enter" && buttons.find((button) => !button.hidden)?.click();
+  $("filter").addEventListener("focus", () => $("filter").select());
+  $("filter").addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    buttons.find((button) => !button.hidden)?.click();
+    $("findings").focus();
+  });
 }
 
 export function showProgress({ reviewed, decided }) {

@@ -160,8 +160,6 @@ bind(["R"], "Go to the next page. On the last, mark the document as reviewed", i
 bind([".", ","], "Next or previous page", turn(1), turn(-1));
 bind(["D", "Shift+D"], "Next or previous document", step(1), step(-1));
 bind(["F"], "Find a document by its name. Enter opens it", () => $("filter").focus());
-$("filter").onfocus = () => $("filter").select();
-$("filter").addEventListener("keyup", (event) => event.key === "Enter" && $("findings").focus());
 $("done").onclick = inTurn(done);
 $("previous").onclick = turn(-1);
 $("next").onclick = turn(1);
