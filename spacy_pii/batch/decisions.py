@@ -133,8 +133,8 @@ def _match(spans: Sequence[_Span], units: Iterable[Unit]) -> None:
     lengths: dict[Place, int] = {}
     by_record: dict[tuple[str, int | None], list[_Span]] = {}
     for span in (span for span in spans if span.address.keys() - {"place"}):
-        key = "record" if "record" in span.address else "line"
-        by_record.setdefault((key, span.address.get(key)), []).append(span)
+        name = "record" if "record" in span.address else "line"
+        by_record.setdefault((name, span.address.get(name)), []).append(span)
     for number, unit in numbered(units):
         if isinstance(unit, Piece):
             lengths[Place(unit.place)] = unit.offset + len(unit.text)
