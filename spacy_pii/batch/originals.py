@@ -16,6 +16,7 @@ from spacy_pii.text.terms import Terms
 
 _MAX_LENGTH = 200
 _LONG_NUMBER = 8
+_ADDRESS = re.compile(r"(?<![\w.-])([\w.-]{1,64})@[\w-]+(?:\.[\w-]+)+")
 _NEVER_DISTINCTIVE = ("DATE", "AGE", "MONEY", "URL")
 
 
@@ -57,6 +58,8 @@ class Originals:
         self._spread = Terms(((old, old) for old in self._all), "known", forms=False)
         #: Those that the output rightly holds: inside a surrogate, an allowed value or a kept cell.
         self._expected: set[str] = set()
+        #: The first surrogate of the mailbox of each e-mail address.
+        self._mailboxes: dict[str, str] = {}
         #: The label of each value that `spread` has added.
         self.added: list[str] = []
         #: The label of each replacement that `spread` has written.
@@ -73,18 +76,47 @@ class Originals:
         spread = []
         for (text, is_kept), inside, own in zip(texts, edits, marks or [()] * len(texts), strict=True):
             kept = [mark for mark in own if mark.source == KEPT]
+            inside = [self._with_first_mailboxes(text, edit) for edit in inside]
             spread.append(inside if is_kept else self._with_missed(text, inside, kept))
             self._expected.update(self._find(apply_edits(text, spread[-1])))
         return spread
+
+    def pass_over(self, unit: Unit, edits: Edits) -> None:
+        """Learn what later units need of this one, in a fraction of the time that `spread` takes."""
+        for text, inside in zip(
+            [unit.text] if isinstance(unit, Piece) else (c.text for c in unit.cells), edits, strict=False
+        ):
+            for edit in inside:
+                self._with_first_mailboxes(text, edit)
 
     def survivors(self, texts: Iterable[str]) -> list[str]:
         """Return the label of each original that an output's texts hold, and should not."""
         found = {old for text in (texts if self._whole else ()) for old in self._find(text)}
         return [self._whole[old].label for old in found - self._expected]
 
+    def unless_held(self, renamed: Callable[[str], str | None], link: str) -> str | None:
+        """Return a link's new target, unless the other file's new name still holds an original."""
+        new = renamed(link)
+        return None if new and self.survivors([new]) else new
+
     def _find(self, text: str) -> Iterator[str]:
         for part in overlapping_parts([text]):
             yield from (old for *_, old in self._sought.find(fold(part.text + part.after)))
+
+    def _with_first_mailboxes(self, text: str, edit: Edit) -> Edit:
+        """A mailbox such as jdoe follows the name only in a text that has the name, which a link's target lacks."""
+        if self._detector.settings.vault or not re.search("[@%]", edit.new):  # a vault restores only what it has seen
+            return edit
+        new = fold(edit.new)
+        before, after = (
+            list(_ADDRESS.finditer(fold(text[edit.start : edit.end]).text)),
+            list(_ADDRESS.finditer(new.text)),
+        )
+        changes = []
+        for old, made in zip(before, after, strict=True) if len(before) == len(after) else ():
+            if old[0] != made[0] and (first := self._mailboxes.setdefault(old[0], made[1])) != made[1]:
+                changes.append(Edit(*new.span(*made.span(1)), first))
+        return edit._replace(new=apply_edits(edit.new, changes))
 
     def _with_missed(self, text: str, edits: Sequence[Edit], kept: Sequence[Finding]) -> Sequence[Edit]:
         """A value that was found only in part is replaced as a whole."""

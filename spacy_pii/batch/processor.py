@@ -16,15 +16,16 @@ from spacy_pii.batch.tally import Tally
 from spacy_pii.cells import Cell, Edit, Table, apply_edits, name_of
 from spacy_pii.detect.cells import outside
 from spacy_pii.detect.columns.keys import find_keys
-from spacy_pii.detect.columns.values import is_ordinary
 from spacy_pii.detect.fields.context import BrokenRecord, Context
+from spacy_pii.detect.file_names import find_in_file_name
+from spacy_pii.detect.parts import Share
 from spacy_pii.engine.conversation import Conversation
 from spacy_pii.engine.core import Engine
 from spacy_pii.engine.corrections import to_replace
 from spacy_pii.engine.records import Records, UnknownColumn
 from spacy_pii.engine.replacer import DateOrderWarning
 from spacy_pii.errors import InputError
-from spacy_pii.findings import REVIEW, Finding, Part, is_prediction, merge
+from spacy_pii.findings import REVIEW, Finding, Part, merge
 from spacy_pii.formats.base import Edits, Piece, Unit
 from spacy_pii.formats.records import Record
 from spacy_pii.text.folding import fold
@@ -118,15 +119,13 @@ class Processor:
     def file_name(
         self, name: str, is_folder: bool, tally: Tally, key_marks: frozenset[str], hidden: Terms | None
     ) -> str:
-        """A file's or a folder's new name. Its words are read with and without their underscores and hyphens."""
+        """A file's or a folder's new name."""
         stem = name if is_folder or _ENDS_IN_MAIL_DOMAIN.search(name) else _ENDING.sub("", name)
-        views = dict.fromkeys([stem, stem.replace("_", " "), re.sub(r"[_.-]", " ", stem)])
-        found = [f for view in views for f in self._engine.detect(view, known=self._given.known)]
-        found = [f for f in found if not (is_prediction(f) and is_ordinary(stem, f, self._engine.detector))]
-        found += (Finding(*hit, source=REVIEW) for hit in (hidden.find(fold(stem)) if hidden else ()))
+        found = find_in_file_name(stem, self._engine.detector, self._engine.detector.known(self._given.known))
+        found = merge([*found, *(Finding(*hit, source=REVIEW) for hit in (hidden.find(fold(stem)) if hidden else ()))])
         keys = merge(Finding(*span, "ID", source="column") for span in find_keys(stem, key_marks))
         keys = [key for key in keys if self._engine.detector.lets_through(stem, key)]
-        found = merge([*keys, *outside(stem, merge(found), keys)])  # a key becomes what it becomes in its column
+        found = merge([*keys, *outside(stem, found, keys)])  # a key becomes what it becomes in its column
         tally.count(Counter(finding.label for finding in found), "(file names)")
         [edits] = self._records.replace_texts([stem], [found], self._given)
         space = " " if " " in stem else "-" if "-" in stem and "_" not in stem else "_"
@@ -140,7 +139,11 @@ class Processor:
             Part(piece.text, piece.offset, piece.before, piece.after),
             self._engine.detector.language(piece.text),
         )
-        share = self._engine.detector.detect_part(part, lang, self._engine.detector.known(self._given.known))
+        known = self._engine.detector.known(self._given.known)
+        if piece.is_file_name:
+            share = Share(find_in_file_name(piece.text, self._engine.detector, known), 0)
+        else:
+            share = self._engine.detector.detect_part(part, lang, known)
         text, (marks, taken) = correct_part(piece, share, corrections[0] if corrections else ())
         found = to_replace(marks)
         tally.count(Counter(finding.label for finding in found))
@@ -164,7 +167,7 @@ class Processor:
         examined, marks = examined.corrected(decided)
         hits, context = examined.hits, examined.context
         tally.records += record.is_data
-        tally.left_out += record.left_out
+        tally.removed["attachments"] += record.left_out
         for cell, findings in hits:
             tally.count(Counter(finding.label for finding in findings), self._shown(cell, context, task.table))
         if not self._job.replaces:

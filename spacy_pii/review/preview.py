@@ -53,6 +53,9 @@ class Preview:
             self._outcomes[index] = corrections[index], self._processor(task).outcomes[0]
         outcomes = {index: self._outcomes[index][1] for index in needed}
         originals = self._run.originals(document.file, outcomes.values()) if document.is_whole else None
+        if originals:
+            for index in range(indexes.start):
+                originals.pass_over(document[index][1], outcomes[index].edits)
         return [_previewed(document[index][1], outcomes[index], originals) for index in indexes]
 
     def suggestions(self, document: Document, index: int) -> dict[int | None, list[Finding]]:
@@ -76,10 +79,14 @@ def _previewed(unit: Unit, outcome: Outcome, originals: Originals | None) -> Pre
         return Previewed(unit, outcome.marks, outcome.edits, outcome.fault)
     edits = originals.spread(unit, outcome.edits, outcome.marks)
     cells = zip(outcome.marks, outcome.edits, edits, strict=True)
-    return Previewed(unit, [_with_spread(own, set(new) - set(old), originals) for own, old, new in cells], edits, None)
+    return Previewed(unit, [_with_spread(own, old, new, originals) for own, old, new in cells], edits, None)
 
 
-def _with_spread(marks: Sequence[Finding], added: set[Edit], originals: Originals) -> list[Finding]:
+def _with_spread(
+    marks: Sequence[Finding], before: Sequence[Edit], after: Sequence[Edit], originals: Originals
+) -> list[Finding]:
+    spans = {edit[:2] for edit in before}
+    added = (edit for edit in after if edit[:2] not in spans)
     spread = [Finding(start, end, originals.labels[new], source="repeat") for start, end, new in added]
     others = (m for m in marks if not any(m.start_char < f.end_char and f.start_char < m.end_char for f in spread))
     return sorted([*spread, *others], key=lambda mark: mark.start_char)

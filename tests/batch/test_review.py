@@ -270,3 +270,11 @@ def test_the_reviews_own_files_are_in_neither_the_output_nor_the_input(start, op
     with pytest.raises(PiiError):
         start({"a.txt": LINE}, Outputs(Path("out"), **{option: Path(path)}))
     assert sorted(map(str, Path().rglob("*"))) == ["in", "in/a.txt", "out"]
+
+
+def test_a_later_page_shows_the_mailbox_that_an_earlier_text_has_chosen(start):
+    page = f"<p>Jo Marwick, {MAIL}. {'Go on. ' * 1300}</p><a href='mailto:{MAIL}'>Write</a>"
+    session = start({"a.html": page}, deny={"PERSON": ["Jo Marwick"]})
+    [first], [later] = ([s["text"] for s in b["result"] if "@" in s["text"]] for b in blocks(session)[:2])
+    release(session)
+    assert first == later and Path("out/a.html").read_text().count(first) == 2
