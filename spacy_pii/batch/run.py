@@ -15,6 +15,7 @@ from typing import Any, BinaryIO
 from spacy_pii.batch.decisions import hash_inputs, read_decisions
 from spacy_pii.batch.incomplete import IncompleteFolder, job_key
 from spacy_pii.batch.job import Job
+from spacy_pii.batch.namesakes import survey
 from spacy_pii.batch.naming import Links, NewNames
 from spacy_pii.batch.originals import Originals
 from spacy_pii.batch.patients import learn_patients
@@ -37,6 +38,7 @@ from spacy_pii.formats.registry import FORMATS, format_of
 from spacy_pii.formats.sources import check_output, list_sources
 from spacy_pii.keys import resolve_key
 from spacy_pii.labels import CLASSES
+from spacy_pii.policy.name_forms import Mention
 from spacy_pii.text.folding import fold
 from spacy_pii.text.terms import Terms
 
@@ -91,10 +93,11 @@ class Run:
         """The labels that a reviewer can give."""
         return self._engine.detector.possible_labels.union(CLASSES)
 
-    def prepare(self) -> None:
-        """Learn from all files what is needed to read each one."""
+    def prepare(self) -> frozenset[Mention]:
+        """Learn from all files what is needed to read each one. Return the mentions of the kept person's name."""
         self._decide(is_draft=not self.job.replaces)
         learn_patients(self.files if len(self.files) > 1 else (), self._options)
+        return survey(self._engine, self.job, self.files, self._options)
 
     def units(self, file: File) -> Iterator[Unit]:
         """Read a file of a prepared run."""
@@ -110,13 +113,13 @@ class Run:
         with ExitStack() as stack:
             for file in self.files:
                 stack.callback(file.close)
-            self.prepare()
+            self._processor.seen = seen = self.prepare()
             hidden = self._take_decisions(self._decisions) if self._decisions else None
             record = stack.enter_context(whole_output(self._report)) if self._report else None
             folder = None
             if self._into_folder and self._output:
                 key = job_key(self.job, self.key, self._vault)
-                folder = stack.enter_context(IncompleteFolder(self._output, key, self.files))
+                folder = stack.enter_context(IncompleteFolder(self._output, key, self.files, seen))
                 rename = partial(self._processor.file_name, tally=self.total, key_marks=self._plan.key_marks)
                 names = NewNames(partial(rename, hidden=hidden), folder.resumed)
                 links = Links(names, (file.source for file in self.files))

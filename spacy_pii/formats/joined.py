@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from spacy_pii.cells import Edit
-from spacy_pii.findings import overlapping_parts
 from spacy_pii.formats.base import Edits, Piece
+from spacy_pii.text.codings import parts_with_whole_blocks
 
 _SPACES = re.compile(r"(\s+)")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -36,7 +36,7 @@ class JoinedText:
             self._starts.append(self._starts[-1] + len(text))
 
     def pieces(self) -> Iterator[Piece]:
-        for part in overlapping_parts(self._texts):
+        for part in parts_with_whole_blocks(self._texts):
             self._pieces += 1
             yield Piece(part.text, part.offset, self._place, part.before, part.after)
 

@@ -12,6 +12,7 @@ from spacy_pii.cells import Edit
 from spacy_pii.engine.core import Engine
 from spacy_pii.findings import Finding
 from spacy_pii.formats.base import Edits, Piece, Unit
+from spacy_pii.policy.kept_person import Seen
 from spacy_pii.review.documents import Document
 
 _MOST_CACHED = 5_000
@@ -29,8 +30,9 @@ class Previewed(NamedTuple):
 class Preview:
     """Remembers the outcomes of the last document, and works out again only those whose decisions have changed."""
 
-    def __init__(self, run: Run, engine: Engine, lower: Engine) -> None:
+    def __init__(self, run: Run, engine: Engine, lower: Engine, seen: Seen) -> None:
         self._run, self._processor = run, Processor(engine, run.job)
+        self._processor.seen = seen
         self._suggester = Processor(lower, replace(run.job, replaces=False)) if lower.detector.model else None
         self._uses_tags = "tag" in run.job.modes.values()
         self._document: Document | None = None

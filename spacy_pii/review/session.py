@@ -41,11 +41,11 @@ class Session:
         outputs.clear_draft()
         run = Run(self._job, paths, outputs.draft, engine=engine)
         hashed = hash_inputs(run.files)
-        run.prepare()
+        seen = run.prepare()
         digests = {file: digest for digest, files in hashed.items() for file in files}
         by_file = {file: Document(run, file, digests.get(file, "")) for file in run.files}
         self.documents, self.labels = list(by_file.values()), sorted(run.labels)
-        self._detector, self._preview = engine.detector, Preview(run, engine, lower)
+        self._detector, self._preview = engine.detector, Preview(run, engine, lower, seen)
         decided = {}
         if outputs.decisions.exists():
             decided = dict(read_decisions(outputs.decisions, hashed, self.labels, lambda file: by_file[file].units()))
