@@ -281,8 +281,8 @@ def test_a_later_page_shows_the_mailbox_that_an_earlier_text_has_chosen(start):
 
 
 def test_a_kept_person_is_shown_as_released_and_can_be_hidden(start):
-    files = {"a.txt": "Jane Doe wrote. Then Doe left. Ask Jane Doe.", "b.txt": "John Doe came."}
+    files = {"a.txt": "Jane Doe wrote, and Doe left. Ask Jane Doe.", "b.txt": "John Doe came."}
     session = start(files, mode="tag", keep_person=["Jane Doe"], deny={"PERSON": ["Jane Doe", "John Doe", "Doe"]})
     decide(session, "Jane Doe", "hide")
     release(session)
-    assert result(session) == Path("out/a.txt").read_text() == "<PERSON_1> wrote. Then <PERSON_2> left. Ask Jane Doe."
+    assert result(session) == Path("out/a.txt").read_text() == "<PERSON_1> wrote, and <PERSON_2> left. Ask Jane Doe."
