@@ -98,8 +98,13 @@ class IncompleteFolder:
         return self._key.digest("name", str(file.source.relative))
 
     def _decisions(self, file: File) -> str:
-        """Repairing one table may change how the keys of another are decided, which must then be written again."""
-        return self._key.digest("columns", ascii(file.table) + self._verdicts).hex()
+        """Repairing one table may change how the keys of another are decided, which must then be written again.
+
+        So must a file on which a reviewer has decided otherwise.
+        """
+        return self._key.digest(
+            "columns", ascii([file.table, file.decided.spans, file.hidden_in_name, self._verdicts])
+        ).hex()
 
     def _resume(self) -> None:
         entries = self._read_journal()

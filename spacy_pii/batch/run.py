@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from spacy_pii.batch.decisions import hash_inputs, read_decisions
 from spacy_pii.batch.held import Held
 from spacy_pii.batch.incomplete import IncompleteFolder, job_key
 from spacy_pii.batch.job import Job
@@ -21,7 +22,7 @@ from spacy_pii.batch.originals import Originals
 from spacy_pii.batch.patients import learn_patients
 from spacy_pii.batch.processor import Done, Outcome, Processor
 from spacy_pii.batch.progress import Remaining
-from spacy_pii.batch.reading import File, Tag, read_tasks, sample, sha256
+from spacy_pii.batch.reading import File, Tag, read_tasks, read_units, sample, sha256
 from spacy_pii.batch.report import report
 from spacy_pii.batch.spans import span_lines
 from spacy_pii.batch.tally import Tally
@@ -39,6 +40,10 @@ from spacy_pii.formats.records import Record
 from spacy_pii.formats.registry import FORMATS, format_of
 from spacy_pii.formats.sources import check_output, list_sources
 from spacy_pii.keys import resolve_key
+from spacy_pii.labels import CLASSES
+from spacy_pii.policy.name_forms import Mention
+from spacy_pii.text.folding import fold
+from spacy_pii.text.terms import Terms
 
 
 class Run:
@@ -52,18 +57,20 @@ class Run:
         report: Path | None = None,
         *,
         engine: Engine | None = None,
+        decisions: Path | None = None,
     ) -> None:
         self.key = job.settings.key or resolve_key()
         settings = job.settings.changed(key=self.key)
         self.job = job = replace(job, settings=settings, fields=job.fields.over(settings.policy.fields))
         self._output, self._report, self._options = output, report, job.format_options()
         sources = list_sources(paths, skips=job.skips)
+        self._decisions = decisions
         self._into_folder = job.replaces and (len(paths) > 1 or any(path.is_dir() for path in paths))
         check_output(output, paths, sources, folder=self._into_folder)
         if report:
             check_output(report, paths, sources, folder=False)
-        self._check_targets()
         self.files = [File(source) for source in sources]
+        self._check_targets()
         self._check_formats()
         self._check_subject()
         engine = engine or Engine(job.settings)
@@ -84,23 +91,41 @@ class Run:
             sum(file.source.path.stat().st_size for file in self.files if file.source.path and not file.error) or None
         )
 
+    @property
+    def labels(self) -> frozenset[str]:
+        """The labels that a reviewer can give."""
+        return self._engine.detector.possible_labels.union(CLASSES)
+
+    def prepare(self) -> frozenset[Mention]:
+        """Learn from all files what is needed to read each one. Return the mentions of the kept person's name."""
+        self._decide(is_draft=not self.job.replaces)
+        learn_patients(self.files if len(self.files) > 1 else (), self._options)
+        return survey(self._engine, self.job, self.files, self._options)
+
+    def units(self, file: File) -> Iterator[Unit]:
+        """Read a file of a prepared run."""
+        return read_units(file, self._options)
+
+    def originals(self, file: File, outcomes: Iterable[Outcome]) -> Originals:
+        """Return the originals of a document, from the outcomes of all its units."""
+        found = (original for outcome in outcomes for original in outcome.originals)
+        return Originals(found, self._engine.detector, partial(self._is_kept, table=file.table))
+
     def execute(self, advance: Callable[[int], None], tell: Callable[[str], None]) -> None:
         """Write the output, and the report, whole or not at all. `tell` hears of each thing that is skipped."""
         with ExitStack() as stack:
             stack.callback(stop_idle)
             for file in self.files:
                 stack.callback(file.close)
-            self._decide(is_draft=not self.job.replaces)
-            learn_patients(self.files if len(self.files) > 1 else (), self._options)
-            self._processor.seen = seen = survey(self._engine, self.job, self.files, self._options)
+            self._processor.seen = seen = self.prepare()
+            hidden = self._take_decisions(self._decisions) if self._decisions else None
             record = stack.enter_context(whole_output(self._report)) if self._report else None
             folder = None
             if self._into_folder and self._output:
                 key = job_key(self.job, self.key, self._vault)
                 folder = stack.enter_context(IncompleteFolder(self._output, key, self.files, seen))
-                names = NewNames(
-                    partial(self._processor.file_name, tally=self.total, key_marks=self._plan.key_marks), folder.resumed
-                )
+                rename = partial(self._processor.file_name, tally=self.total, key_marks=self._plan.key_marks)
+                names = NewNames(partial(rename, hidden=hidden), folder.resumed)
                 links = Links(names, (file.source for file in self.files))
                 write = partial(self._write_into, folder=folder, names=names, links=links, advance=advance)
             else:
@@ -142,6 +167,24 @@ class Run:
     def tables(self) -> Iterator[tuple[str, dict[str, Column]]]:
         """Yield each table's name and decisions, as they may be shown."""
         return shown_tables(self._engine, self._plan, self._given)
+
+    def _take_decisions(self, path: Path) -> Terms:
+        """Give each file its decisions, and return the hidden values, which the files' names must lose too."""
+        hashed, values = hash_inputs(self.files), dict[str, str]()
+        whole = lru_cache(1)(lambda file: list(self.units(file)))  # a scan is too slow to read once more
+
+        def read(file: File) -> Iterable[Unit]:
+            return whole(file) if file.format and file.format.is_document() else self.units(file)
+
+        for digest, decided in read_decisions(path, hashed, self.labels, read):
+            for file in hashed[digest]:
+                file.decided = decided
+            if self._into_folder and decided.spans:
+                values.update(decided.hidden_values(read(hashed[digest][0])))
+        hidden = Terms(values.items(), "decisions", forms=False)
+        for file in self.files:
+            file.hidden_in_name = list(hidden.find(fold(str(file.source.relative))))
+        return hidden
 
     def _decide(self, *, is_draft: bool) -> None:
         """Sample all tables before any is written, since a key in one may be joined from another."""
@@ -228,7 +271,7 @@ class Run:
         start = target.tell()
         try:
             if not self.job.replaces:
-                target.writelines(text.encode() for text in span_lines(file.source.name, outcomes))
+                target.writelines(text.encode() for text in span_lines(file.source, outcomes))
             elif file.document and file.document.is_document():
                 self._write_checked(file, file.document, Held(outcomes), target, advance)
             elif file.document:
@@ -248,13 +291,12 @@ class Run:
         advance: Callable[[int], None],
     ) -> None:
         """Write a document with each original replaced throughout, and fail it if one is still in the output."""
-        found = (original for _, outcome in outcomes for original in outcome.originals)
-        originals = Originals(found, self._engine.detector, partial(self._is_kept, table=file.table))
+        originals = self.originals(file, (outcome for _, outcome in outcomes))
         remaining = Remaining(file.unshown, len(outcomes), advance)
         pairs = remaining.over(outcomes, 0.75)
         document.renamed = partial(originals.unless_held, document.renamed)
         try:
-            document.write(((unit, originals.spread(unit, outcome.edits)) for unit, outcome in pairs), target)
+            document.write(((unit, originals.spread(unit, own.edits, own.marks)) for unit, own in pairs), target)
             file.output_sha256 = sha256(target)
             target.seek(0)
             if labels := originals.survivors(remaining.over(document.unpack(target), 0.25)):
@@ -286,7 +328,12 @@ class Run:
         ours = [path.resolve() for path in (self._output, self._report) if path and not path.is_char_device()]
         if len(ours) == 2 and ours[1].is_relative_to(ours[0]):
             raise SettingError("--report needs a place of its own, outside the output.")
-        for setting, used in (("vault", self.job.settings.vault), ("policy", self.job.settings.policy.path)):
+        if self._decisions and self._decisions.resolve() in (
+            f.source.path and f.source.path.resolve() for f in self.files
+        ):
+            raise InputError(f"{self._decisions} is among the inputs, so it would be released. Move it elsewhere.")
+        named = {"vault": self.job.settings.vault, "policy": self.job.settings.policy.path}
+        for setting, used in (named | {"decisions file": self._decisions}).items():
             if used and used.expanduser().resolve() in ours:
                 raise InputError(f"{used} is the {setting}, and an input is never overwritten.")
 

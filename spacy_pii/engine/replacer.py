@@ -1,5 +1,6 @@
 """Put surrogates, tags, masks or hashes in place of findings."""
 
+import re
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
@@ -8,7 +9,7 @@ from typing import Any
 
 from spacy_pii.engine.conversation import Conversation, spellings
 from spacy_pii.engine.encoding import encoded
-from spacy_pii.findings import Finding, cut, splice
+from spacy_pii.findings import REVIEW, Finding, cut, splice
 from spacy_pii.keys import Key
 from spacy_pii.lang import Lang, Languages, parse_lang
 from spacy_pii.policy import Chooser, modes
@@ -79,7 +80,10 @@ class Replacer:
         vault = self.vault if findings else None
         with vault._partition(tenant, subject, write=True) if vault else nullcontext() as stored:
             for start, part, inside in _parts(text, findings):
-                stays = [f.start_char + start in repeated or (f.kind == KEPT and bool(self.person)) for f in inside]
+                stays = [
+                    f.start_char + start in repeated or (f.kind == KEPT and bool(self.person) and f.source != REVIEW)
+                    for f in inside
+                ]
                 new, made, count = self._replace(part, inside, stays, context, past, stored)
                 replacements += new
                 assignments += made
@@ -136,6 +140,9 @@ class Replacer:
 
         surrogates = map(recapped, wanted, drawn.replacements)
         replacements = [next(surrogates) if done is None else done for done in new]
+        for i, finding in enumerate(findings):  # "hospital" would only gain a town, and a year may not move
+            if finding.source == REVIEW and _holds(replacements[i], value := text[slice(*finding.span)]):
+                replacements[i] = modes.mask(value)
         return replacements, drawn.assignments, drawn.contradicting_dates
 
     def _other(
@@ -197,6 +204,10 @@ class DateOrderWarning(UserWarning):
             f"{self.count} date{'s have' if self.count > 1 else ' has'} the {order} first, unlike {self.lang}. "
             f'To read all dates that way, in every text and row, use --lang {other} (in Python, lang="{other}").'
         )
+
+
+def _holds(replacement: str, value: str) -> bool:
+    return value in replacement and bool(re.search(rf"(?<!\w){re.escape(value)}(?!\w)", replacement))
 
 
 def _apart(drawn: Drawn, text: str, findings: list[Finding], context: Context, assigned: AssignedSurrogates) -> Drawn:

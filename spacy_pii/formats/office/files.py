@@ -67,7 +67,7 @@ class Office(Format[Unit]):
         self._links = [link for part in parts for link in part.links if link.address]
         for part in () if self.options.needs_only_rows else parts_with_whole_blocks(self._texts()):
             self._pieces += 1
-            yield Piece(part.text, part.offset, before=part.before, after=part.after)
+            yield Piece(part.text, part.offset, "text", part.before, part.after)
         authors = [Cell(at, at + 1, name, ("author",), "title", _PERSON) for at, name in enumerate(self._people)]
         yield Record(0, 0, cells=authors, is_data=False)
         yield from (unit for nested in self._embedded.values() for unit in nested.units)
