@@ -54,8 +54,7 @@ class Originals:
         changed = {each.old: each for each in found if each.old != each.new}
         self._whole = {old: each for old, each in changed.items() if is_distinctive(old, each.label)}
         self._all = {part.old: part for each in changed.values() for part in self._name_parts(each)} | self._whole
-        self._sought = Terms(((old, old) for old in self._whole), "known", forms=False)
-        self._spread = Terms(((old, old) for old in self._all), "known", forms=False)
+        self._terms = Terms(((old, old) for old in self._all), "known", forms=False)
         #: Those that the output rightly holds: inside a surrogate, an allowed value or a kept cell.
         self._expected: set[str] = set()
         #: The first surrogate of the mailbox of each e-mail address.
@@ -101,7 +100,7 @@ class Originals:
 
     def _find(self, text: str) -> Iterator[str]:
         for part in overlapping_parts([text]):
-            yield from (old for *_, old in self._sought.find(fold(part.text + part.after)))
+            yield from (old for *_, old in self._terms.find(fold(part.text + part.after)) if old in self._whole)
 
     def _with_first_mailboxes(self, text: str, edit: Edit) -> Edit:
         """A mailbox such as jdoe follows the name only in a text that has the name, which a link's target lacks."""
@@ -120,7 +119,7 @@ class Originals:
 
     def _with_missed(self, text: str, edits: Sequence[Edit], kept: Sequence[Finding]) -> Sequence[Edit]:
         """A value that was found only in part is replaced as a whole."""
-        hits = sorted(self._spread.find(fold(text)), key=lambda hit: hit[0] - hit[1])
+        hits = sorted(self._terms.find(fold(text)), key=lambda hit: hit[0] - hit[1])
         taken = paint(len(text), ((edit.start, min(edit.end, len(text))) for edit in edits if hits))
         for start, end, old, new, label in self._outside_kept(text, hits, kept):
             value, finding = text[start:end], Finding(start, end, label)

@@ -1,39 +1,33 @@
 """`anonymize` and `detect` on files, folders and standard input."""
 
-import errno
 import json
 import warnings
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain, groupby
 from pathlib import Path
-from typing import Any, BinaryIO
 
 from spacy_pii.batch.decisions import hash_inputs, read_decisions
-from spacy_pii.batch.held import Held
 from spacy_pii.batch.incomplete import IncompleteFolder, job_key
 from spacy_pii.batch.job import Job
 from spacy_pii.batch.namesakes import survey
 from spacy_pii.batch.naming import Links, NewNames
-from spacy_pii.batch.originals import Originals
 from spacy_pii.batch.patients import learn_patients
 from spacy_pii.batch.processor import Done, Outcome, Processor
-from spacy_pii.batch.progress import Remaining
-from spacy_pii.batch.reading import File, Tag, read_tasks, read_units, sample, sha256
+from spacy_pii.batch.reading import File, Tag, read_tasks, read_units, sample
 from spacy_pii.batch.report import report
-from spacy_pii.batch.spans import span_lines
 from spacy_pii.batch.tally import Tally
 from spacy_pii.batch.workers import in_order
-from spacy_pii.cells import Cell, Column, Table, name_of
+from spacy_pii.batch.writing import Writer
+from spacy_pii.cells import Column
 from spacy_pii.detect.fields.context import Context
 from spacy_pii.engine.core import Engine
 from spacy_pii.engine.plans import SAMPLE_RECORDS, Plan, decide, shown_tables, table_name, undecided, write_plan
 from spacy_pii.engine.replacer import DateOrderWarning
 from spacy_pii.errors import InputError, SettingError
-from spacy_pii.formats.base import Format, Piece, Unit
+from spacy_pii.formats.base import Piece, Unit
 from spacy_pii.formats.child import stop_idle
 from spacy_pii.formats.output import whole_output
 from spacy_pii.formats.records import Record
@@ -106,11 +100,6 @@ class Run:
         """Read a file of a prepared run."""
         return read_units(file, self._options)
 
-    def originals(self, file: File, outcomes: Iterable[Outcome]) -> Originals:
-        """Return the originals of a document, from the outcomes of all its units."""
-        found = (original for outcome in outcomes for original in outcome.originals)
-        return Originals(found, self._engine.detector, partial(self._is_kept, table=file.table))
-
     def execute(self, advance: Callable[[int], None], tell: Callable[[str], None]) -> None:
         """Write the output, and the report, whole or not at all. `tell` hears of each thing that is skipped."""
         with ExitStack() as stack:
@@ -120,16 +109,16 @@ class Run:
             self._processor.seen = seen = self.prepare()
             hidden = self._take_decisions(self._decisions) if self._decisions else None
             record = stack.enter_context(whole_output(self._report)) if self._report else None
-            folder = None
+            folder, writer = None, Writer(self.job, self._engine.detector, advance)
             if self._into_folder and self._output:
                 key = job_key(self.job, self.key, self._vault)
                 folder = stack.enter_context(IncompleteFolder(self._output, key, self.files, seen))
                 rename = partial(self._processor.file_name, tally=self.total, key_marks=self._plan.key_marks)
                 names = NewNames(partial(rename, hidden=hidden), folder.resumed)
                 links = Links(names, (file.source for file in self.files))
-                write = partial(self._write_into, folder=folder, names=names, links=links, advance=advance)
+                write = partial(writer.into_folder, folder=folder, names=names, links=links)
             else:
-                write = partial(self._write, target=stack.enter_context(whole_output(self._output)), advance=advance)
+                write = partial(writer.to_stream, target=stack.enter_context(whole_output(self._output)))
             tasks = read_tasks(self.files, self._options, skips=self.job.skips)
             results = stack.enter_context(closing(in_order(self._processor, tasks, self._workers())))
             for file, of_file in groupby(results, key=lambda result: result[0][0]):
@@ -237,84 +226,6 @@ class Run:
             advance(size - later)
         if file.error:
             raise file.error
-
-    def _write_into(
-        self,
-        file: File,
-        outcomes: Iterable[tuple[Unit, Outcome]],
-        *,
-        folder: IncompleteFolder,
-        names: NewNames,
-        links: Links,
-        advance: Callable[[int], None],
-    ) -> None:
-        if file.is_resumed and file.source.path:
-            names.of(file.source.relative)  # counts the findings in its name
-            advance(file.source.path.stat().st_size)
-            return
-        if file.document:
-            file.document.renamed = partial(links.renamed, file.source)
-        with folder.draft.open("w+b") as stream:
-            self._write(file, outcomes, target=stream, advance=advance)
-        if file.error:
-            return
-        try:
-            folder.add(file, names.of(file.source.relative))
-        except OSError as error:
-            if error.errno != errno.ENAMETOOLONG:
-                raise
-            file.error = InputError(f"{file.source.name} would get a name that is too long. Give it a shorter one.")
-
-    def _write(
-        self, file: File, outcomes: Iterable[tuple[Unit, Outcome]], *, target: BinaryIO, advance: Callable[[int], None]
-    ) -> None:
-        start = target.tell()
-        try:
-            if not self.job.replaces:
-                target.writelines(text.encode() for text in span_lines(file.source, outcomes))
-            elif file.document and file.document.is_document():
-                self._write_checked(file, file.document, Held(outcomes), target, advance)
-            elif file.document:
-                file.document.write(((unit, outcome.edits) for unit, outcome in outcomes), target)
-                file.output_sha256 = sha256(target)
-        except InputError as error:
-            if error is not file.error:
-                raise
-            target.truncate(target.seek(start))
-
-    def _write_checked(
-        self,
-        file: File,
-        document: Format[Any],
-        outcomes: Held[tuple[Unit, Outcome]],
-        target: BinaryIO,
-        advance: Callable[[int], None],
-    ) -> None:
-        """Write a document with each original replaced throughout, and fail it if one is still in the output."""
-        originals = self.originals(file, (outcome for _, outcome in outcomes))
-        remaining = Remaining(file.unshown, len(outcomes), advance)
-        pairs = remaining.over(outcomes, 0.75)
-        document.renamed = partial(originals.unless_held, document.renamed)
-        try:
-            document.write(((unit, originals.spread(unit, own.edits, own.marks)) for unit, own in pairs), target)
-            file.output_sha256 = sha256(target)
-            target.seek(0)
-            if labels := originals.survivors(remaining.over(document.unpack(target), 0.25)):
-                raise InputError(
-                    f"{file.source.name} failed the last check, since {len(labels):,} original value(s) "
-                    f"({', '.join(sorted(set(labels)))}) were still in the output. Save it in another format."
-                )
-        except InputError as error:
-            file.error = error
-            raise
-        remaining.finish()
-        file.tally.count(Counter(originals.added))
-        file.tally.removed += document.left_out
-
-    def _is_kept(self, cell: Cell, table: Table) -> bool:
-        column = cell.column or table.columns.get(name_of(cell.path))
-        is_kept = column is not None and column.kind in ("keep", "drop", "code", "measure")
-        return cell.kind == "value" and (is_kept or self.job.fields.role(cell.path) in ("keep", "drop"))
 
     def _workers(self) -> int:
         has_text = any(file.format and Piece in file.format.units for file in self.files)

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from spacy_pii.batch.decided import Decided
+from spacy_pii.batch.job import Job
 from spacy_pii.batch.originals import Originals
 from spacy_pii.batch.processor import Outcome, Processor, Task
-from spacy_pii.batch.run import Run
+from spacy_pii.batch.writing import originals_of
 from spacy_pii.cells import Edit
 from spacy_pii.engine.core import Engine
 from spacy_pii.findings import Finding
@@ -30,11 +31,11 @@ class Previewed(NamedTuple):
 class Preview:
     """Remembers the outcomes of the last document, and works out again only those whose decisions have changed."""
 
-    def __init__(self, run: Run, engine: Engine, lower: Engine, seen: Seen) -> None:
-        self._run, self._processor = run, Processor(engine, run.job)
+    def __init__(self, job: Job, engine: Engine, lower: Engine, seen: Seen) -> None:
+        self._job, self._detector, self._processor = job, engine.detector, Processor(engine, job)
         self._processor.seen = seen
-        self._suggester = Processor(lower, replace(run.job, replaces=False)) if lower.detector.model else None
-        self._uses_tags = "tag" in run.job.modes.values()
+        self._suggester = Processor(lower, replace(job, replaces=False)) if lower.detector.model else None
+        self._uses_tags = "tag" in job.modes.values()
         self._document: Document | None = None
         self._outcomes: dict[int, tuple[object, Outcome]] = {}
 
@@ -54,8 +55,9 @@ class Preview:
             task = _task(document, index)._replace(starts_file=index == stale[0], corrections=[corrections[index]])
             self._outcomes[index] = corrections[index], self._processor(task).outcomes[0]
         outcomes = {index: self._outcomes[index][1] for index in needed}
-        originals = self._run.originals(document.file, outcomes.values()) if document.is_whole else None
-        if originals:
+        originals = None
+        if document.is_whole:
+            originals = originals_of(document.file, outcomes.values(), self._job, self._detector)
             for index in range(indexes.start):
                 originals.pass_over(document[index][1], outcomes[index].edits)
         return [_previewed(document[index][1], outcomes[index], originals) for index in indexes]

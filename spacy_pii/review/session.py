@@ -45,7 +45,7 @@ class Session:
         digests = {file: digest for digest, files in hashed.items() for file in files}
         by_file = {file: Document(run, file, digests.get(file, "")) for file in run.files}
         self.documents, self.labels = list(by_file.values()), sorted(run.labels)
-        self._detector, self._preview = engine.detector, Preview(run, engine, lower, seen)
+        self._detector, self._preview = engine.detector, Preview(run.job, engine, lower, seen)
         decided = {}
         if outputs.decisions.exists():
             decided = dict(read_decisions(outputs.decisions, hashed, self.labels, lambda file: by_file[file].units()))
