@@ -9,7 +9,7 @@ from pathlib import Path
 import pypdf
 import pypdfium2
 import pytest
-from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
+from PIL import Image, ImageDraw, ImageFont, ImageOps, PngImagePlugin
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
@@ -265,6 +265,24 @@ def test_a_page_with_only_a_photo_is_grey(grain):
     output, _, document = convert(saved(photo, "PDF"))
     assert rendered(output).crop((9, 9, 990, 740)).getcolors()[0][1] == (200, 200, 200)
     assert document.left_out["pictures"] == 1
+
+
+@needs_tesseract
+@pytest.mark.parametrize("keep", [False, True])
+def test_an_image_file_that_is_a_photo_is_grey_unless_it_is_kept(keep):
+    fractal = Image.effect_mandelbrot((400, 300), (-2, -1, 1, 1), 40)
+    photo = Image.merge("RGB", [fractal, Image.linear_gradient("L").resize(fractal.size), fractal])
+    output, _, document = convert(saved(photo, "PNG"), formats.Scan, keep_pictures=keep)
+    expected = photo if keep else Image.new("RGB", photo.size, painting.GREY)
+    assert Image.open(io.BytesIO(output)).tobytes() == expected.tobytes()
+    assert document.left_out["pictures"] == (not keep)
+
+
+@needs_tesseract
+def test_a_dark_screenshot_is_no_photo():
+    output, examined, document = convert(saved(ImageOps.invert(picture()), "PNG"), formats.Scan)
+    assert MAIL in examined and not document.left_out["pictures"]
+    assert "tolliver" in seen(Image.open(io.BytesIO(output)))
 
 
 @pytest.mark.parametrize("new", ["王芳", "김민준", "محمد", "राहुल"])

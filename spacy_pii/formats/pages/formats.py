@@ -4,6 +4,7 @@ import io
 import pickle
 import zlib
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -127,15 +128,24 @@ class Scan(_Pages):
         return self._reader.count
 
     def _layout(self, index: int) -> Layout:
-        return Layout(self._ocr.read_scan(self._reader.render(index)), is_scan=True)
+        from spacy_pii.formats.pages.photos import is_paper, read_unless_photo
+
+        image, keep = self._reader.render(index), self.options.keep_pictures
+        words = (
+            self._ocr.read_scan(image) if is_paper(image) else read_unless_photo(image, self._ocr, keep_pictures=keep)
+        )
+        return Layout([], left_out=Counter(pictures=int(not keep))) if words is None else Layout(words, is_scan=True)
 
     def write(self, edited: Iterable[tuple[Piece, Edits]], target: BinaryIO) -> None:
         from spacy_pii.formats.pages.image_files import write_images
+        from spacy_pii.formats.pages.painting import GREY
 
         def pages() -> Iterator["Image"]:
             for index, (_, edits) in enumerate(edited):
-                image = self._reader.render(index)
-                self._paint(index, image, self._take_layout(index), edits)
+                image, layout = self._reader.render(index), self._take_layout(index)
+                if layout.left_out["pictures"]:
+                    image.paste(GREY, (0, 0, *image.size))
+                self._paint(index, image, layout, edits)
                 yield image
 
         write_images(pages(), self._reader.kind, target)

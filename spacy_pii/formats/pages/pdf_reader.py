@@ -14,6 +14,7 @@ from spacy_pii.formats.pages.layout import Layout, PageError, Word, check_pixels
 from spacy_pii.formats.pages.ocr import IllegibleError, Ocr
 from spacy_pii.formats.pages.painting import GREY
 from spacy_pii.formats.pages.pdf_text import is_invisible, read_words
+from spacy_pii.formats.pages.photos import read_unless_photo
 
 #: A poster gets fewer dots per inch, so that its longer side has at most so many pixels.
 _DPI, _MIN_DPI, _MAX_SIDE = 200, 100, 6600
@@ -21,8 +22,6 @@ _DPI, _MIN_DPI, _MAX_SIDE = 200, 100, 6600
 _MIN_SCAN_SIDE, _MAX_SCAN_SIDE = 2200, 3300
 #: A page is a scan if pictures cover more of it than the first share, and the text on them less than the second.
 _SCAN_PICTURES, _SCAN_TEXT = 0.5, 0.02
-#: A picture with so many words is neither a photo nor a background.
-_SCAN_WORDS = 30
 _MAX_DEPTH = 64
 
 
@@ -69,15 +68,7 @@ class PdfReader:
     def _read_scan(self, page: pdfium.PdfPage, *, has_text: bool) -> list[Word] | None:
         """Return the words of a page that pictures cover, or None if they are a photo or a background."""
         image = _render(page, is_scan=True)
-        try:
-            words = self._ocr.read_scan(image)
-        except IllegibleError as error:
-            is_poor_scan = error.words >= _SCAN_WORDS and _is_paper(image)
-            if not has_text and (is_poor_scan or (self._keep_pictures and error.words)):
-                raise
-            return None
-        is_scan = len(words) >= _SCAN_WORDS or (not has_text and (self._keep_pictures or _is_paper(image)))
-        return words if is_scan else None
+        return read_unless_photo(image, self._ocr, keep_pictures=self._keep_pictures, has_text=has_text)
 
     def render(self, index: int, *, is_scan: bool) -> tuple[Image.Image, tuple[float, float]]:
         """Return the image that `layout` has read, and its size in points."""
@@ -149,13 +140,6 @@ def _render(page: pdfium.PdfPage, *, is_scan: bool) -> Image.Image:
     # An annotation that has not become content has not been read, so it is not drawn.
     image: Image.Image = page.render(scale=scale, draw_annots=False, may_draw_forms=False).to_pil()
     return image.convert("RGB")
-
-
-def _is_paper(image: Image.Image) -> bool:
-    """Return whether nearly all of an image has one light tone."""
-    pixels = np.asarray(image.convert("L").reduce(4), np.int16)
-    tone = np.median(pixels)
-    return bool(tone > 128 and np.mean(np.abs(pixels - tone) < 48) > 0.8)
 
 
 def _coverage(page: pdfium.PdfPage) -> tuple[float, float]:
