@@ -28,6 +28,15 @@ _NUMERIC = re.compile(
     rf"|{_MONTH}/\d\d-{_MONTH}/\d\d{_STOP}"
     rf"|(?:0[1-9]|1[0-2])/{_YEAR}{_STOP})"
 )
+_WHOLE = re.compile(
+    rf"(?:{_YEAR}(?:-{_MONTH}-|/{_MONTH}/|\.{_MONTH}\.){_DAY}"
+    rf"|(?:{_DAY}/{_MONTH}|{_MONTH}/{_DAY})/(?:{_YEAR}|\d\d)"
+    rf"|(?:(?:{_DAY}-{_MONTH}|{_MONTH}-{_DAY})-|{_DAY}\.{_MONTH}\.){_YEAR}"
+    rf"|(?=\d\d\D\d\d)(?:(?:{_DAY}-{_MONTH}|{_MONTH}-{_DAY})-|{_DAY}\.{_MONTH}\.)\d\d)(?!\d)"
+)
+_SERIES = re.compile(rf"{_WHOLE.pattern}(?:(?:[^\w\r\n]|_){{1,3}}{_WHOLE.pattern}){{1,100}}{_STOP}")
+# No version is written like this, whatever its cue.
+_SLASHED = re.compile(r"\d{1,4}/\d\d?/\d")
 _TIMESTAMP = re.compile(rf"{COMPACT_DATE}(?:(?=T{COMPACT_TIME})|(?P<time>{COMPACT_TIME})(?=Z?{END}))")
 # These could be versions or scores, unless both parts have two digits or the context helps.
 _SHORT_YEAR = re.compile(rf"(?:{_DAY}(?P<a>[-.]){_MONTH}(?P=a)|{_MONTH}-{_DAY}-)\d\d{_STOP}")
@@ -71,7 +80,7 @@ _ARGUMENTS = re.compile(rf"{_YEAR}, ?{_MONTH}, ?{_DAY}(?=[,)])")
 
 def date(spot: Spot) -> Hit | None:
     """A date with at least two of day, month and year."""
-    if not spot.text[spot.start].isdigit() or spot.cue.says("version"):
+    if not spot.text[spot.start].isdigit() or (spot.cue.says("version") and not _SLASHED.match(spot.text, spot.start)):
         return None
     start, end, cue = spot.start, _numeric(spot) or _day_first(spot, spot.start), spot.cue
     if not end and (span := _month_first(spot)):
@@ -87,6 +96,15 @@ def date(spot: Spot) -> Hit | None:
     if not end:
         return None
     return Hit(start, end, "DATE", "date", "birth_date" if cue.says("birth", 2) else None, 0.9)
+
+
+def series(spot: Spot) -> list[Hit]:
+    """Whole dates with only signs between them, which other rules would read as one long number."""
+    if not (match := _SERIES.match(spot.text, spot.start)) or re.fullmatch(r"\d[./]", spot.before(2)):
+        return []
+    found = _WHOLE.finditer(spot.text, *match.span())
+    kind = "birth_date" if spot.cue.says("birth", 2) else None
+    return [Hit(*each.span(), "DATE", "date", None if i else kind, 0.9) for i, each in enumerate(found)]
 
 
 def _numeric(spot: Spot) -> int | None:

@@ -135,6 +135,10 @@ def _numbers(text: str, unparted: str, lang: Lang) -> Iterator[Hit]:
     while number := NUMBER.search(text, position):
         start = word_start(text, number.start(), position)
         spot = Spot(text, start, lang, cue_before(unparted, start, lang))
+        if series := dates.series(spot):
+            yield from series
+            position = series[-1].end
+            continue
         skip_to = harmless_end(text, start, spot.cue, lang)
         hit = None if skip_to else _at_word(spot, number)
         if not (hit or skip_to) and start == next_in_list:

@@ -191,3 +191,17 @@ def test_labels_are_those_that_rules_produce():
 def test_a_value_inside_an_address_is_reported_too():
     text = "https://example.org/reset?email=jo@example.org&token=a1b2c3d4e5"
     assert [f.label for f in find(text, parse_lang("en"))] == ["URL", "EMAIL", "SECRET"]
+
+
+@pytest.mark.parametrize("cue", ["Seen ", "Rev: ", "Tel. "])
+@pytest.mark.parametrize("layout", ["0{}/10/24", "{}/5/2024", "0{}.10.24", "0{}-10-24", "2024-10-0{}", "2024/10/0{}"])
+def test_dates_in_a_row_are_separate(cue, layout):
+    dates = [layout.format(number) for number in (3, 4, 5)]
+    for separator in (" / ", "/", "-", ".", " ", "_", " – ", ";"):
+        text = cue + separator.join(dates)
+        assert [(f.label, text[slice(*f.span)]) for f in find(text, parse_lang("en"))] == [("DATE", d) for d in dates]
+
+
+def test_only_a_date_with_slashes_outweighs_the_cue_of_a_version():
+    text = "Rev: 12/10/24, version 12.10.24, versions 1.2.10 / 1.2.11"
+    assert [text[slice(*f.span)] for f in find(text, parse_lang("en"))] == ["12/10/24"]
