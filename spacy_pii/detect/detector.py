@@ -11,7 +11,7 @@ from spacy_pii.detect.fields.field import Field
 from spacy_pii.detect.filters import Evidence, apply_filters
 from spacy_pii.detect.hl7.pasted import settle_segments
 from spacy_pii.detect.namesakes import Namesakes
-from spacy_pii.detect.ner.exported import ExportedModel
+from spacy_pii.detect.ner.exported import ExportedModel, bundled_splitter
 from spacy_pii.detect.ner.tagging import Model, tag
 from spacy_pii.detect.parts import Share, shares
 from spacy_pii.detect.pasted_tables import cells_under_headers, names_after_keys
@@ -48,8 +48,10 @@ class Detector:
         self._deny = Terms(((value, label) for label, values in settings.deny.items() for value in values), "deny")
         self._allow = Terms(((value, "") for value in settings.allowed), "allow", forms=False)
         self._domains = Domains(settings.allowed)
-        is_common = model.splitter.is_common if model and settings.keep_person else None
-        self._namesakes = Namesakes(settings.keep_person, is_common) if settings.keep_person else None
+        self._namesakes = None
+        if settings.keep_person:
+            splitter = model.splitter if model else bundled_splitter()
+            self._namesakes = Namesakes(settings.keep_person, splitter.is_common)
         own = {*settings.deny, *(rule.label for rule in settings.rules)}
         by_rules = rules.LABELS if "rules" in settings.detectors else ()
         #: The labels that the detectors in use can produce.

@@ -7,19 +7,20 @@ from spacy_pii.findings import Finding
 from spacy_pii.lang import Lang
 from spacy_pii.lang.names import lexicon
 from spacy_pii.lang.tables import words
-from spacy_pii.lang.vocabulary import ANY_LANG
+from spacy_pii.lang.vocabulary import ANY_LANG, patterns
 from spacy_pii.text.folding import Folded
 from spacy_pii.text.person_names import NAME_WORD, is_given_name, is_title, spelled
 from spacy_pii.text.words import normalise
 
 _GAP = re.compile(r"[ \u00a0-]|(?<=\b[A-Z])\. ?")
+_GREETING = patterns(r"(?i:<<names.greetings>>)")
 _POSSESSIVE = re.compile(r"['´][sS]\Z")
 
 
 class Namesakes:
-    """`is_common` says whether a word in lower case is an everyday one. There is none without the model."""
+    """`is_common` says whether a word in lower case is an everyday one."""
 
-    def __init__(self, names: Sequence[str], is_common: Callable[[str], bool] | None) -> None:
+    def __init__(self, names: Sequence[str], is_common: Callable[[str], bool]) -> None:
         parts = (word for name in names for word in NAME_WORD.findall(name) if not is_title(word, ANY_LANG))
         self._words = {form for part in parts for form in spelled(part) if len(form) > 1} - words(
             "particles", "suffixes"
@@ -57,5 +58,5 @@ class Namesakes:
         if self._is_own(word) or is_title(word, lang) or not word.isalpha() or word.islower() != own.islower():
             return False
         is_listed = lexicon(lang).has(normalise(word))
-        is_everyday = self._is_common is not None and self._is_common(word.lower())
+        is_everyday = self._is_common(word.lower()) or bool(_GREETING[lang].fullmatch(word))
         return is_listed and not is_everyday if is_settled or word.islower() else is_listed or not is_everyday

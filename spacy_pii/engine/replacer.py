@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
@@ -171,16 +171,24 @@ class AssignedSurrogates:
     def __init__(self, past: Conversation, stored: Partition | None, avoided: set[str], barred: set[str]) -> None:
         """A `barred` word is no surrogate even where it was one before."""
         self._past, self._stored, self._avoided, self._barred = past, stored, avoided | barred, barred
-        self._suffix = ""
+        self._suffix, self._usual = "", dict[str, str]()
 
-    def apart(self, made: Iterable[Assignment]) -> "AssignedSurrogates":
-        """Return a view of the slots for doubtful names, which also avoids what was just `made`."""
+    def apart(self, made: Sequence[Assignment]) -> "AssignedSurrogates":
+        """Return a view in which the barred words have slots of their own, and other names what was just `made`."""
         words = {word for each in made for word in (each.slot.partition(":")[2], each.claim.partition(":")[2])}
         view = AssignedSurrogates(self._past, self._stored, self._avoided | words, self._barred)
+        stems = tuple(word[: max(3, len(word) - 2)] for word in self._barred if len(word) > 1)  # for other endings
         view._suffix = _APART
+        names = (each for each in made if each.slot.startswith("name:"))
+        view._usual = {each.slot: each.surrogate for each in names if not each.slot.partition(":")[2].startswith(stems)}
         return view
 
+    def is_usual(self, slot: str) -> bool:
+        return slot in self._usual
+
     def get(self, slot: str) -> str | None:
+        if slot in self._usual:
+            return self._usual[slot]
         slot += self._suffix
         new = self._past.standing.surrogates.get(slot) or (None if self._stored is None else self._stored.get(slot))
         return None if new and self._barred and normalise(new) in self._barred else new
@@ -211,14 +219,15 @@ def _holds(replacement: str, value: str) -> bool:
 
 
 def _apart(drawn: Drawn, text: str, findings: list[Finding], context: Context, assigned: AssignedSurrogates) -> Drawn:
-    """Draw anew for what may be the kept person's. If they knew it for their "Doe", they could read each other Doe."""
+    """Draw anew the kept name's words in a doubtful name. Who knew it for their "Doe" could read each other Doe."""
     view: Any = assigned.apart(drawn.assignments)
     context = replace(context, key=context.key.derive("kept person", ""), known={})
     again = make_surrogates(text, [f for f in findings if f.kind == DOUBTFUL], context, Standing(view, view))
     new = iter(again.replacements)
+    own = [replace(made, slot=made.slot + _APART) for made in again.assignments if not view.is_usual(made.slot)]
     return Drawn(
         [next(new) if f.kind == DOUBTFUL else old for f, old in zip(findings, drawn.replacements, strict=True)],
-        [*drawn.assignments, *(replace(made, slot=made.slot + _APART) for made in again.assignments)],
+        [*drawn.assignments, *own],
         drawn.contradicting_dates,
     )
 

@@ -15,8 +15,9 @@ _LINE = re.compile(r"(?P<marks>(?> {0,3}>(?: ?>)* ?)?)(?P<text>[^\r\n]*)(?:\r\n?
 _NARROWEST, _WIDEST = 40, 65
 #: A line of words, and no row of a table.
 _PROSE = re.compile(r"\S+(?: {1,2}\S+)+ ?")
+_FIELD = re.compile(r"[\w-]+(?: [\w-]+)?: ")
 #: A word that starts neither an item of a list nor a field such as "Phone:".
-_FIRST_WORD = re.compile(r"(?![-*•]+ |\d\d?[.)] |[\w-]+(?: [\w-]+)?: )\S+")
+_FIRST_WORD = re.compile(rf"(?![-*•]+ |\d\d?[.)] |{_FIELD.pattern})\S+")
 
 
 class MailText(Format[Piece]):
@@ -51,6 +52,7 @@ class MailText(Format[Piece]):
 
 
 def is_wrapped(line: str, following: str, width: int = _NARROWEST) -> bool:
-    """Return whether a line ends only because the next word did not fit."""
+    """Return whether a line ends only because the next word did not fit. A field runs on only if it is long."""
+    width = _WIDEST if _FIELD.match(line) else width
     word = _FIRST_WORD.match(following)
     return bool(word and len(line) + 1 + len(word[0]) > width and _PROSE.fullmatch(line))

@@ -67,18 +67,16 @@ class KeptPerson:
                 groups[-1].append(finding)
             else:
                 groups.append([finding])
-        groups = [row for group in groups for row in _rows(text, group)]
+        groups = [row for group in groups for row in self._rows(text, group, languages)]
         groups = [part for group in groups for part in self._without_stranger(text, group, languages)]
         mentions = [self._mention(text, group, languages) for group in groups]
         for i, (left, right) in enumerate(pairwise(groups)):
             if self._is_couple(text, left, right[0], languages):
                 surname = read_name(text[right[0].start_char : right[-1].end_char], languages.read).words[-1:]
                 implied = self._compare(" ".join([text[slice(*left[0].span)], *surname]), languages)
-                # "John and Jane Doe" would give John's surname away, and "Jane and John Smith" may be another Jane.
+                # "John and Jane Doe" shows that there is another Doe, and "Jane and John Smith" may be another Jane.
                 if implied and (mentions[i] or mentions[i + 1]):
                     mentions[i] = implied._replace(fit="unsure" if implied.fit in FITS[:2] else "longer")
-                if (second := mentions[i + 1]) and second.fit in FITS[:3] and implied:
-                    mentions[i + 1] = second._replace(fit="unsure")
         for group, mention in zip(groups, mentions, strict=True):
             yield from ((finding, mention) for finding in group)
 
@@ -132,6 +130,24 @@ class KeptPerson:
         generation = _GENERATION.match(text, last.end_char)
         return self._compare(value, languages, before, generation[1] if generation else "")
 
+    def _rows(self, text: str, group: list[Finding], languages: Languages) -> list[list[Finding]]:
+        """Split the parts of several names where the first key recurs, or else at the strongest separators."""
+        if len(group) < 3:
+            return [group]
+        first, *keys = (_KEY.findall(text, max(0, f.start_char - _BEFORE), f.start_char) for f in group)
+        breaks = [_strength(text[one.end_char : other.start_char]) for one, other in pairwise(group)]
+        if first and first in keys:
+            breaks = [key == first for key in keys]
+        most = max(breaks)
+        cuts = [0, *(i for i, strength in enumerate(breaks, 1) if strength == most), len(group)]
+        rows = [group[start:end] for start, end in pairwise(cuts)]
+        # A word of the kept name must not be parted from the rest of a namesake's.
+        is_alone = any(len(row) == 1 and self._mention(text, row, languages) for row in rows)
+        pieces = sum(self.is_piece(" ".join(text[slice(*f.span)] for f in row), languages) for row in rows)
+        if len(rows) == len(group) or (is_alone and pieces > 1):
+            return [group]
+        return [part for row in rows for part in self._rows(text, row, languages)]
+
     def _without_stranger(self, text: str, group: list[Finding], languages: Languages) -> list[list[Finding]]:
         """In "Doe, Jane, Mary", the last is hardly a middle name."""
         is_apart = len(group) > 1 and _is_middle(text[slice(*group[-1].span)], self._mention(text, group, languages))
@@ -179,18 +195,9 @@ def _is_middle(value: str, mention: Mention | None) -> bool:
     return mention is not None and len(normalise(value)) > 1 and normalise(value) in mention.middle.split()
 
 
-def _rows(text: str, group: list[Finding]) -> list[list[Finding]]:
-    """Split the parts of several names where the first key recurs, or else at most line ends. None stays alone."""
-    if len(group) < 4:
-        return [group]
-    first, *keys = (_KEY.findall(text, max(0, f.start_char - _BEFORE), f.start_char) for f in group)
-    breaks = [text.count("\n", one.end_char, other.start_char) for one, other in pairwise(group)]
-    if first and first in keys:
-        breaks = [key == first for key in keys]
-    most = max(breaks)
-    cuts = [0, *(i for i, count in enumerate(breaks, 1) if count == most), len(group)]
-    rows = [group[start:end] for start, end in pairwise(cuts)]
-    return rows if all(len(row) > 1 for row in rows) else [group]
+def _strength(gap: str) -> int:
+    """How firmly a gap parts two names: by its line ends, then by a semicolon or a bar, then by a comma."""
+    return 4 * gap.count("\n") + 2 * (";" in gap or "|" in gap) + ("," in gap)
 
 
 def verdict(mention: Mention, seen: Seen) -> str | None:

@@ -1,6 +1,7 @@
 """`keep_person`. No test depends on the model."""
 
 import json
+import re
 import subprocess
 import sys
 import warnings
@@ -51,7 +52,13 @@ def check(name, marked: str, lang: str = "en") -> None:
         "{Jane Doe-Smith} met {Jane Doe} Jr. and {Jane Doe III}, not [Jane Doe].",
         "{Jane} and {John Doe} came.",
         "{Jane} & {John Smith} came.",
-        "{John} and {Jane Doe} came. {Doe} left.",
+        "{John} and [Jane Doe] came. {Doe} left.",
+        "{John} and {J. Doe} came.",
+        "Present: [Doe], [Jane]; {Doe}, {John}; {Doe}, {Mary}.",
+        "{Doe}, {John} | [Doe], [Jane]\n{Doe}, {Mary}; {Tom}; {Smith}, {Jane}",
+        "{John} {Doe}, [Jane] [Doe], {Mary} {Doe}",
+        "{John} {Michael}; {Doe}",
+        "[Doe], [Jane]; {Doe}, {Mary Smith}",
         "[Jane Doe] and {John Smith} came.",
         "Mr {Smith} and [Jane Doe] came, as did Ms [Doe] and [J. Doe]",
         "{John}\n{Doe} came.",
@@ -98,6 +105,24 @@ def test_other_names(name, lang, marked):
 def test_a_namesake_whom_no_detector_finds_goes_whole(other):
     result = keeper(mode="tag").anonymize(f"Dear Jane Doe, we saw {other} today.")
     assert result.text == "Dear Jane Doe, we saw <PERSON_1> today."
+
+
+@pytest.mark.parametrize("word", ["Then", "Ask", "Hello", "Dear"])
+def test_an_ordinary_word_before_the_name_stays(word):
+    text = f"Jane Doe came. {word} Doe left. {word} Jane left."
+    assert keeper(mode="tag").anonymize(text).text == text
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_only_a_word_of_the_kept_name_is_drawn_apart(tmp_path, stored):
+    anonymizer = keeper(deny={"PERSON": ["Robert", "Price"]}, vault=tmp_path / "vault" if stored else None)
+    text = "Robert Doe met Price. Robert and Jane Doe came. Jane Doe-Price too."
+    result = anonymizer.anonymize(text)
+    robert, doe, price, *rest, her, other, last = re.findall(r"[A-Z]\w+", result.text)
+    assert (rest, last) == ([robert, "Jane", "Doe"], price)
+    assert not {her, other} & {"Jane", "Doe", doe}
+    assert restore(result.text, result) == text
+    assert anonymizer.anonymize(text).text == result.text
 
 
 def test_a_doubtful_form_does_not_give_a_namesake_away():

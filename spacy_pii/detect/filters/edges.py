@@ -15,6 +15,7 @@ _BODY = re.compile(rf"[+$€£¥(]{{0,2}}[^\W_](?:.*[^\W_])?[{MARKS}]*(?: ?[€$
 # The model is unsure whether a name runs on after these, and the sentence needs them.
 _DANGLING = patterns(r"(?:,? |(?<![\w-]))(?:<<names.conjunctions>>|<<names.links>>)\Z")
 _LEADING = patterns(r"<<names.conjunctions>> (?=[^\W_])")
+_GREETING = patterns(r"(?i:<<names.greetings>>) (?=[^\W_])")
 # The further groups of a number such as K7731/09, of which half would give the rest away.
 _GROUPS_AFTER = re.compile(r"(?:[-/]\d{1,12}(?![^\W_]|[.,:]\d)){1,4}")
 _GROUPS_BEFORE = re.compile(r"(?<![^\W_])(?<!\d[.,:])(?:[A-Z]{0,4}\d{1,12}[-/]){1,4}\Z")
@@ -70,11 +71,12 @@ def trim_possessives(predictions: list[Finding], evidence: Evidence) -> Iterator
 
 
 def trim_titles(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:
-    """Leave out the titles before a person's name."""
+    """Leave out a greeting and the titles before a person's name."""
     for prediction in predictions:
         start, end = prediction.span
         if prediction.label == "PERSON":
-            start = after_titles(evidence.text, start, end, evidence.lang)
+            greeting = _GREETING[evidence.lang].match(evidence.text, start, end)
+            start = after_titles(evidence.text, greeting.end() if greeting else start, end, evidence.lang)
         yield prediction.at(start, end)
 
 

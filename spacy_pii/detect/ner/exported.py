@@ -4,6 +4,7 @@ import json
 import os
 import threading
 import weakref
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,12 @@ BUNDLED = Path(__file__).parents[2] / "model"
 FILES = ("meta.json", "tokenizer.json", "model.onnx")
 #: Format 2 has embeddings of 4 bits and may have an early exit. Both formats run in the same way.
 FORMAT = 2
+
+
+@cache
+def bundled_splitter() -> Splitter:
+    """Return the bundled tokenizer without its network, to serve as a dictionary."""
+    return Splitter((BUNDLED / "tokenizer.json").read_text(encoding="utf-8"))
 
 
 class _Session:
