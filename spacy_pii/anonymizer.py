@@ -1,11 +1,13 @@
 """The engine as users call it."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from spacy_pii.engine.core import Engine
+from spacy_pii.errors import SettingError
 from spacy_pii.policy import ModeSetting
 from spacy_pii.restoring.result import ChatResult, DataResult
 from spacy_pii.settings import DETECTORS, Settings
@@ -100,16 +102,32 @@ class Anonymizer(Engine):
         tenant: str | None = None,
         known: Values | None = None,
         keep_pictures: bool = False,
+        on_error: Literal["stop", "skip"] = "stop",
     ) -> dict[str, Any]:
-        """Write a file or a folder anew in the same form, as the command line does, and return the run's report."""
+        """Write a file or a folder anew in the same form, as the command line does, and return the run's report.
+
+        With `on_error="skip"`, each broken record or unreadable file is left out, and a warning names it.
+        """
         from spacy_pii.batch.job import Job
         from spacy_pii.batch.report import report
         from spacy_pii.batch.run import Run
 
+        if on_error not in ("stop", "skip"):
+            raise SettingError('`on_error` must be "stop" or "skip".')
         settings, values = self.settings.changed(key=self.key), by_label(known, "known")
-        job = Job(settings, tenant=tenant, subject=subject, known=values, keep_pictures=keep_pictures)
+        job = Job(
+            settings,
+            tenant=tenant,
+            subject=subject,
+            known=values,
+            keep_pictures=keep_pictures,
+            skips=on_error == "skip",
+        )
         run = Run(job, [Path(source).absolute()], Path(target), engine=self)
-        run.execute(lambda size: None, lambda message: None)
+        skipped: list[str] = []
+        run.execute(lambda size: None, skipped.append)
+        for message in skipped:
+            warnings.warn(f"Skipped: {message}", stacklevel=2)
         return report(run.job, run.files, run.total)
 
     def anonymize_frame(
