@@ -65,4 +65,6 @@ class Links:
             self._names.of(file)
         target = self._names.of(target, is_folder=old in self._folders)
         new = Path(os.path.relpath(target, self._names.of(source.relative).parent)).as_posix() + "/" * (path[-1] == "/")
-        return quote(new) if unquote(link) != link or "#" in new else new
+        if unquote(link) != link:
+            return quote(new)
+        return "".join(char if char in link else quote(char) for char in new)

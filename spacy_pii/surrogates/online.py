@@ -19,9 +19,11 @@ _URL = re.compile(
     r"(?P<www>(?i:www)\d?\.)?(?P<host>\[[\da-fA-F:]+\]|[\w-]+(?:\.[\w-]+)*)(?P<port>:\d{1,5}(?!\w))?(?P<rest>.*)",
     re.DOTALL,
 )
+# What follows the @ in katex@0.13.11 and logo@2x.png.
+_NO_DOMAIN = r"\dx\.|(?:v?\d{1,4}(?:\.\d{1,4}){0,2}(?:-[a-z]{1,9}[.\d]{0,9})?|latest|next|main|master)(?![\w.-])"
 _URL_PIECE = re.compile(
     r"(?<=[?&;])[a-z_]{1,24}=|(?P<angle>(?<=[=@,/])-?(?:1[0-7]\d|\d\d?)\.\d{3,20}(?![^,&#/]))"
-    r"|(?P<email>[\w.+-]{1,64}@[\w.-]+)|(?P<word>[^\W_]+(?:[-_][^\W_]+)*)"
+    rf"|(?P<email>[\w.+-]{{1,64}}@(?!{_NO_DOMAIN})[\w.-]+)|(?P<word>[^\W_]+(?:[-_][^\W_]+)*)"
 )
 _POSITION = re.compile(r"\d\.\d{3,20}[,/]-?\d{1,3}\.\d{3}|[?&]m?lat(?:itude)?=")
 _IPV4 = re.compile(r"(?<![\d.])(\d{1,3})\.(\d{1,3})\.(\d{1,3})\.(\d{1,3})(?!\d)")

@@ -1,15 +1,20 @@
 import base64
+import io
 import json
 import mailbox
 import re
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from pathlib import Path
+from urllib.parse import quote
 from xml.etree import ElementTree
 
 import pytest
 
 from spacy_pii import Anonymizer
+from spacy_pii.errors import SettingError
+from spacy_pii.formats.base import Options
+from spacy_pii.formats.mail_text import MailText
 from spacy_pii.formats.markup import Html
 
 NAME, MAIL = "Marta Quillfeather", "mq77@fernpost.org"
@@ -262,3 +267,36 @@ def test_a_picture_keeps_its_link(cli):
 def test_a_broken_name_of_a_character_set_loses_no_message(cli, surrogate, charset):
     box = f'From - Mon May  3 10:00:00 2021\nContent-Type: text/plain; charset="{charset}"\n\n{MAIL}\n'
     assert surrogate(MAIL, "EMAIL") in cli("anonymize a.mbox", {"a.mbox": box}).out
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.md"])
+def test_a_replacement_in_a_link_is_coded(cli, name):
+    page = '<p>Fernpost</p><a href="/blog/Fernpost?by=Fernpost">a</a> [b](Fernpost.html)'
+    new = cli(["anonymize", name, "--deny", "ORG=Fernpost", "--vault", "v.db"], {name: page}).out
+    firm = re.search("<p>(.*)</p>", new)[1].replace("&amp;", "&")
+    assert " " in firm and new.endswith(page.partition("</p>")[2].replace("Fernpost", quote(firm)))
+    assert cli(["restore", name, "--vault", "v.db"], {name: new}, detectors=None).out == page
+
+
+@pytest.mark.parametrize("file", ["katex@0.13.11/a.css", "katex@latest/a.css", "logo@2x.png"])
+def test_a_version_in_a_link_is_no_address(surrogate, file):
+    assert surrogate(f"https://fernpost.org/{file}", "URL").count("example") == 1
+
+
+def test_a_call_can_skip_what_is_broken(tmp_path):
+    (source := tmp_path / "in").mkdir()
+    (source / "a.xml").write_text("<a>")
+    (source / "b.txt").write_text(MAIL)
+    anonymizer = Anonymizer(detectors=["rules"], mode="tag")
+    with pytest.raises(SettingError, match="on_error"):
+        anonymizer.anonymize_file(source, tmp_path / "out", on_error="ignore")
+    with pytest.warns(UserWarning, match=r"Skipped: .*a\.xml"):
+        report = anonymizer.anonymize_file(source, tmp_path / "out", on_error="skip")
+    assert [file["skipped"] for file in report["files"]] == [True, False]
+    assert {path.name: path.read_text() for path in (tmp_path / "out").iterdir()} == {"b.txt": "<EMAIL_1>"}
+
+
+def test_a_quoted_header_does_not_run_into_the_next_line():
+    body = "To: Quillfeather, Marta; Quillfeather, Tomas\nHi Marta, see below.\n"
+    quoted = "".join(f"> {line}" for line in body.splitlines(keepends=True))
+    assert [piece.text for piece in MailText(io.BytesIO(quoted.encode()), "a", Options(), {}).read()] == [body]

@@ -32,6 +32,8 @@ def filtered(marked, lang="en"):
         "bound to port «ID 8443», pid «ID 4410», at «SECRET 0x7fbc7ac683a0»",
         "libfoo:«IP amd64» «IP 2:1.02.185-2», curl «ID 7.88.1-10+deb12u5», listening on «IP 0.0.0.0»",
         "unpacked «USERNAME hunspell»-cs:«SECRET all» «IP 156.0.8078.159»-1, «SECRET 248+deb12u2»",
+        "libfoo «ID 1.2-3ubuntu1», «IP 7.81.0-1ubuntu1.15» and «PHONE 1.0.8-5build1»",
+        "href: /site/img/ag.«URL ico» and /fonts/ab.«URL woff2» and /shop/«URL order»?a=1",
         "notes on «ID 2.39.3», at Pipeline«MONEY $3$1».accept",
         "COPY t (a) FROM «LOCATION stdin»;",
         "a mean of «ID 0.8333333333333334» over «ID 67108864» bytes",
@@ -166,3 +168,8 @@ def test_no_word_ends_at_a_vowel_sign_inside_it(marked, found):
 )
 def test_an_amount_or_an_address_is_one_finding_without_its_neighbours(lang, marked, expected):
     assert filtered(marked, lang) == expected
+
+
+@pytest.mark.parametrize(("greeting", "lang"), [("Hi", "en"), ("Dear Ms", "en"), ("Liebe", "de"), ("Hola", "es")])
+def test_a_greeting_is_no_part_of_a_name(greeting, lang):
+    assert filtered(f"«PERSON {greeting} Helen», see below", lang) == ["PERSON Helen"]

@@ -38,6 +38,7 @@ _IP = re.compile(
 _OWN_ADDRESS = re.compile(r"/?(?:0\.0\.0\.0|127\.0\.0\.1|(?:0:){7}[01])(?::\d{1,5})?")
 _AT = patterns(r"(?i)@|%40|[\W_]<<emails.at>>[\W_]")
 _WEB = patterns(r"(?i)\w\W?\.\W?[^\W\d_]{2}|/|\W<<emails.dot>>\W")
+_RELATIVE = re.compile(r"\.{0,2}/\w")
 _HOST = re.compile(r"(?:[a-z\d-]+\.)+[a-z]{2,3}")
 _VERSION = re.compile(r"\d{1,4}(?:\.\d{1,3}){1,2}(?:[-+~].*)?")
 _CODE_WORD = re.compile(r"[a-z]{1,12}\d{1,3}[a-z]?|\w*[a-z]_[a-z]\w*|[a-z]+[A-Z][a-z]{2}\w*")
@@ -134,6 +135,12 @@ def _is_ip(value: str, cluster: str, evidence: Evidence) -> bool:
     return (bool(_IP.search(cluster)) and any(map(str.isdigit, value))) or _is_spelled(value, evidence)
 
 
+def _is_url(value: str, cluster: str, evidence: Evidence) -> bool:
+    """A word from within a relative link would be replaced by a host."""
+    is_in_path = _RELATIVE.match(cluster) and not value.startswith("/") and "." not in value
+    return not is_in_path and bool(_WEB[evidence.lang].search(cluster))
+
+
 def _is_spelled(value: str, evidence: Evidence) -> bool:
     return any(_is_number(word, evidence) for word in split(value)[:8])
 
@@ -152,7 +159,7 @@ def _is_date(value: str, cluster: str, evidence: Evidence) -> bool:
 _FITS: dict[str, Callable[[str, str, Evidence], bool]] = {
     "IP": _is_ip,
     "EMAIL": lambda value, cluster, evidence: " " in value or bool(_AT[evidence.lang].search(cluster)),
-    "URL": lambda value, cluster, evidence: bool(_WEB[evidence.lang].search(cluster)),
+    "URL": _is_url,
     "PHONE": _has_digits,
     "CARD": _has_digits,
     "IBAN": _has_digits,

@@ -11,11 +11,15 @@ from spacy_pii.findings import Finding, paint
 from spacy_pii.text.words import normalise
 
 _REACH = 120
-_DOCUMENTS = "pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|txt|csv|jpe?g|png|gif|heic|tiff?|mp[34]|m4a|mov|wav|zip|eml|msg|vcf|dcm"
+_DOCUMENTS = (
+    "pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|txt|csv|jpe?g|png|gif|heic|tiff?|mp[34]|m4a|mov|wav|zip|eml|msg|vcf|dcm"
+    "|svg|web[pm]|avif|bmp"
+)
 _PROGRAMS = (
     r"so(?:\.\d+)*|dll|dylib|jar|class|java|scala|go|(?<=\w\w\w\.)[ach]|cpp|js|ts|py|rb|ko|deb|rpm|whl|exe|service"
+    "|s?css|mjs|[jt]sx|wasm|woff2?|[ot]tf|eot"
 )
-_OTHERS = "log|json|xml|ya?ml|toml|ini|conf|cfg|html?|sql|tar|gz|bak|tmp|dat"
+_OTHERS = "log|json|xml|ya?ml|toml|ini|conf|cfg|html?|sql|tar|gz|bak|tmp|dat|ico|ipynb|rss"
 _ENDING = re.compile(
     rf"\.(?=\w)(?<=\w\.)(?:(?P<document>(?i:{_DOCUMENTS}))|(?P<program>{_PROGRAMS})|{_OTHERS})(?![\w@/-]|\.(?!gz\b)\w)"
 )

@@ -68,8 +68,8 @@ _NOTATIONS = {
     "process": _Notation(r"[dD][ =:]{1,3}\d", rf"\b(?:pid|PID|ppid|tid)[ =:]{{1,3}}(?P<value>\d{{1,5}}){_END}"),
     "address in memory": _Notation("0[xX]", r"\b0[xX][\da-fA-F]{1,16}\b", yields_to_cue=True),
     "package version": _Notation(
-        r"[-+~.](?<=[\d.].)[A-Za-z]",
-        r"(?<![\w.])(?:\d:)?\d{1,4}(?:\.\d{1,4}){0,3}(?:-\d[\d.]{0,8})?[-+~.]"
+        r"[-+~.](?<=[\d.].)[A-Za-z]|ubuntu|build",
+        r"(?<![\w.])(?:\d:)?\d{1,4}(?:\.\d{1,4}){0,3}(?:-\d[\d.]{0,8})?(?:[-+~.]|(?=(?:ubuntu|build)\d))"
         r"(?:deb|dfsg|ubuntu|el|fc|rc|alpha|beta|dev|post|build|SNAPSHOT|RELEASE|Final|generic)(?![a-z])[\w.+~-]{0,30}",
     ),
     "version": _Notation(r"\.\d\d?\.\d", rf"{_START}\d(?:\.\d\d?){{2}}{_END}", ("DATE", "PHONE"), yields_to_cue=True),
