@@ -14,12 +14,12 @@ SYSLOG = "Mar  4 10:15:01 web1 shop[88]: "
 LOG = "2024-03-04 10:15:01,200 INFO "
 
 
-def filtered(marked, lang="en"):
+def filtered(marked, lang="en", score=0.9):
     text, predictions = "", []
     for i, piece in enumerate(re.split("«(.*?)»", marked)):
         if i % 2:
             label, piece = piece.split(" ", 1)
-            predictions.append(Finding(len(text), len(text) + len(piece), label, score=0.9, source="model"))
+            predictions.append(Finding(len(text), len(text) + len(piece), label, score=score, source="model"))
         text += piece
     found = apply_filters(predictions, Evidence(text, parse_lang(lang), COMMON.__contains__))
     return [f"{f.label} {text[slice(*f.span)]}" for f in resolve(text, found)]
@@ -166,3 +166,19 @@ def test_no_word_ends_at_a_vowel_sign_inside_it(marked, found):
 )
 def test_an_amount_or_an_address_is_one_finding_without_its_neighbours(lang, marked, expected):
     assert filtered(marked, lang) == expected
+
+
+@pytest.mark.parametrize(
+    ("marked", "score", "found"),
+    [
+        ("«PERSON Quarnik» left. Ask Quarnik or quarnik.", 0.9, ["PERSON Quarnik", "PERSON Quarnik", "PERSON quarnik"]),
+        ("«PERSON Quarnik» left. Ask Quarnik or quarnik.", 0.8, ["PERSON Quarnik"] * 2),
+        ("«PERSON Quarnik» left. Ask Quarnik or quarnik.", 0.6, ["PERSON Quarnik"]),
+        ("«PERSON Johnson» left. Ask johnson.", 0.6, ["PERSON Johnson", "PERSON johnson"]),
+        ("«ORG Velmora» grew. Velmora's lab, not Velmoran or velmora.", 0.9, ["ORG Velmora"] * 2),
+        ("«ORG Velmora» grew. Velmora fell.", 0.6, ["ORG Velmora"]),
+        ("«LOCATION Stone» is near. Stone is hard.", 0.9, ["LOCATION Stone"]),
+    ],
+)
+def test_only_a_confident_prediction_is_repeated(marked, score, found):
+    assert filtered(marked, score=score) == found

@@ -35,6 +35,7 @@ FILTERS: tuple[Callable[[list[Finding], Evidence], Iterable[Finding]], ...] = (
     machine.drop_code,
     fit.fit_labels,
     repeats.add_repeated_names,
+    repeats.add_repeated_places,
     drop_unrequested_labels,
     rules.drop_machine_names,
     rules.drop_sums_at_ages,

@@ -1,4 +1,4 @@
-"""A name that was found once is found wherever it recurs."""
+"""A name that was found with some confidence is found wherever it recurs."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
@@ -7,26 +7,60 @@ from itertools import pairwise
 from spacy_pii.detect.filters.evidence import Evidence
 from spacy_pii.findings import Finding, paint
 from spacy_pii.lang.vocabulary import VOWEL_SIGNS, word_sets
+from spacy_pii.text.words import normalise
 
 _WORD = re.compile(rf"(?<![^\W_])(?<![{VOWEL_SIGNS}])[^\W\d_](?>(?:[^\W\d_]++|[{VOWEL_SIGNS}])+)(?![^\W_])")
 # No space shows where these end. Two syllables of Hangul or kana are too often the start of another word.
 _UNSPACED_NAME = re.compile(r"[\u3400-\u9fff]{2,}|[\uac00-\ud7af]{3,}|[\u30a1-\u30fa\u30fc]{3,}")
+_JOINED = re.compile(rf"[\w/\\@{VOWEL_SIGNS}]")
 _KATAKANA = re.compile(r"[\u30a1-\u30fa\u30fc]{2}")
 #: Up to so many, searching for each is faster than reading every word.
 _FEW_LOGINS = 60
+#: The least score from which a word that is no listed name is repeated: as it is, and in lower case.
+#: Below them, most repeats only multiply a false hit.
+_LIKELY, _SURE = 0.7, 0.9
+#: The same for an organisation or a place, of which so many are sought in one text.
+_LIKELY_PLACE, _MOST_PLACES = 0.8, 200
 _PLURALS = word_sets("names.plural_endings", own=True)
 _OPENS_SENTENCE = re.compile(r"(?:^|[.!?\n])[\s\"'(*-]*\Z")
 
 
 def add_repeated_names(predictions: list[Finding], evidence: Evidence) -> list[Finding]:
     """Add the further mentions of the predicted names."""
-    plurals = _PLURALS[evidence.lang]
+    text = evidence.text
+    spelled = {word for p in predictions if p.label == "PERSON" for word in _WORD.findall(text, *p.span)}
+
+    def is_likely(repeat: Finding) -> bool:
+        word = text[slice(*repeat.span)]
+        least = _SURE if word.islower() and word not in spelled else _LIKELY
+        return repeat.score >= least or evidence.is_name(normalise(word))
+
     return [
         *predictions,
-        *repeats(evidence.text, predictions, evidence.is_common, plurals),
-        *_logins(evidence.text, predictions, evidence.is_common),
-        *unspaced_repeats(evidence.text, predictions, evidence.is_common),
+        *filter(is_likely, repeats(text, predictions, evidence.is_common, _PLURALS[evidence.lang])),
+        *_logins(text, predictions, evidence.is_common),
+        *unspaced_repeats(text, predictions, evidence.is_common),
     ]
+
+
+def add_repeated_places(predictions: list[Finding], evidence: Evidence) -> list[Finding]:
+    """Add the further mentions, in the same spelling, of the organisations and places that are no everyday words."""
+    text = evidence.text
+    likely = (p for p in predictions if p.label in ("ORG", "LOCATION") and p.score >= _LIKELY_PLACE)
+    values = {text[slice(*p.span)]: p for p in sorted(likely, key=lambda p: p.score)[-_MOST_PLACES:]}
+    values = {value: p for value, p in values.items() if not value.islower() and text.count(value) > 1}
+    covered, found = paint(len(text), (p.span for p in predictions if values)), []
+    for value in sorted(values, key=len, reverse=True):
+        start = -1 if evidence.is_common(value.lower()) else text.find(value)
+        while start >= 0:
+            end = start + len(value)
+            if covered.find(1, start, end) < 0 and not _JOINED.search(
+                text[max(0, start - 1) : start] + text[end : end + 1]
+            ):
+                covered[start:end] = b"\1" * len(value)
+                found.append(Finding(start, end, values[value].label, None, values[value].score, "repeat"))
+            start = text.find(value, end)
+    return [*predictions, *found]
 
 
 def unspaced_repeats(text: str, findings: Sequence[Finding], is_ordinary: Callable[[str], bool]) -> list[Finding]:
