@@ -142,9 +142,7 @@ class KeptPerson:
         cuts = [0, *(i for i, strength in enumerate(breaks, 1) if strength == most), len(group)]
         rows = [group[start:end] for start, end in pairwise(cuts)]
         # A word of the kept name must not be parted from the rest of a namesake's.
-        is_alone = any(len(row) == 1 and self._mention(text, row, languages) for row in rows)
-        pieces = sum(self.is_piece(" ".join(text[slice(*f.span)] for f in row), languages) for row in rows)
-        if len(rows) == len(group) or (is_alone and pieces > 1):
+        if len(rows) == len(group) or any(len(row) == 1 and self._mention(text, row, languages) for row in rows):
             return [group]
         return [part for row in rows for part in self._rows(text, row, languages)]
 

@@ -58,7 +58,7 @@ def check(name, marked: str, lang: str = "en") -> None:
         "{Doe}, {John} | [Doe], [Jane]\n{Doe}, {Mary}; {Tom}; {Smith}, {Jane}",
         "{John} {Doe}, [Jane] [Doe], {Mary} {Doe}",
         "{John} {Michael}; {Doe}",
-        "[Doe], [Jane]; {Doe}, {Mary Smith}",
+        "{Doe}, {Jane}; {Doe}, {Mary Smith}",
         "[Jane Doe] and {John Smith} came.",
         "Mr {Smith} and [Jane Doe] came, as did Ms [Doe] and [J. Doe]",
         "{John}\n{Doe} came.",
