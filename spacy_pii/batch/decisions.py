@@ -1,7 +1,7 @@
 """Read a decisions file, and match each of its spans to one text of one input. docs/review.md has the format."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -39,6 +39,28 @@ class _Line(NamedTuple):
     spans: list[_Span]
 
 
+class Searched(NamedTuple):
+    """The steps that decided for everywhere, and the documents searched for them, each with whether it has a line."""
+
+    steps: Collection[int]
+    documents: Mapping[str, bool]
+
+    def missing(self, digests: Iterable[str], with_lines: Container[str]) -> list[str]:
+        """Return the documents that are new, have changed, or have lost their line."""
+        lacking = (d for d in digests if d not in self.documents or (self.documents[d] and d not in with_lines))
+        return list(lacking) if self.steps else []
+
+
+def read_searched(path: Path) -> Searched:
+    for number, data in json_records(path):
+        if isinstance(data, dict) and data.keys() == {"everywhere", "searched"}:
+            steps, documents = data["everywhere"], data["searched"]
+            if not (isinstance(steps, list) and all(type(s) is int for s in steps) and isinstance(documents, dict)):
+                raise InputError(f"{path}:{number}: `everywhere` needs a list of steps, and `searched` an object.")
+            return Searched(steps, documents)
+    return Searched((), {})
+
+
 def path_sha256(file: File) -> str:
     """A line holds this in place of the file's name, so that a changed document can be named."""
     return sha256(file.source.relative.as_posix().encode(errors="surrogateescape")).hexdigest()
@@ -61,6 +83,8 @@ def read_decisions(
     lines: dict[str, list[_Line]] = {}
     for number, data in json_records(path):
         if isinstance(data, dict) and data.keys() == {"id", "spans"} and data["spans"] == []:  # `detect` found nothing
+            continue
+        if isinstance(data, dict) and data.keys() == {"everywhere", "searched"}:
             continue
         line = _parse(f"{path}:{number}", data, labels)
         if (digest := data["sha256"].lower()) not in hashed:

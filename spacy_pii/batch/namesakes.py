@@ -65,7 +65,10 @@ class _Reader:
         engine = self._engine
         assert engine.person
         if isinstance(unit, Piece):
-            part, languages = Part(unit.text, 0, unit.before, unit.after), engine.languages.choose(unit.text, None)
+            part, languages = (
+                Part(unit.text, 0, unit.before, unit.after),
+                engine.languages.choose(unit.language_sample, None),
+            )
             found, _ = engine.detector.detect_part(part, languages.read, self._job.known)
             yield from self._in_text(unit.text + unit.after, found, languages)
             return

@@ -8,7 +8,7 @@ from spacy_pii.cells import Cell, Edit, apply_edits
 from spacy_pii.detect.cells import outside
 from spacy_pii.detect.detector import Detector
 from spacy_pii.engine.corrections import COPY, KEPT
-from spacy_pii.findings import Finding, lies_in, overlapping_parts, paint
+from spacy_pii.findings import Finding, is_prediction, lies_in, overlapping_parts, paint
 from spacy_pii.formats.base import Edits, Piece, Unit
 from spacy_pii.policy.modes import mask
 from spacy_pii.text.folding import fold
@@ -18,6 +18,12 @@ _MAX_LENGTH = 200
 _LONG_NUMBER = 8
 _ADDRESS = re.compile(r"(?<![\w.-])([\w.-]{1,64})@[\w-]+(?:\.[\w-]+)+")
 _NEVER_DISTINCTIVE = ("DATE", "AGE", "MONEY", "URL")
+#: A value of these labels is also replaced where it is spelled the same, if it is unusual.
+_REPEATED = ("USERNAME", "SECRET", "ID", "PERSON", "ORG")
+_SHORT_NUMBER = 5
+#: A false positive would multiply, so a prediction needs this score. Most abbreviations are no names, and need more.
+_LIKELY, _SURE = 0.5, 0.9
+_ABBREVIATION = re.compile(r"[A-Z]{2,5}s?")
 
 
 class Original(NamedTuple):
@@ -26,13 +32,15 @@ class Original(NamedTuple):
     old: str
     new: str
     label: str
+    score: float = 1.0
 
 
 def originals(text: str, findings: Iterable[Finding], edits: Iterable[Edit]) -> Iterator[Original]:
     new = {(edit.start, edit.end): edit.new for edit in edits}
     for finding in findings:
         if finding.span in new and finding.end_char - finding.start_char <= _MAX_LENGTH:
-            yield Original(text[slice(*finding.span)], new[finding.span], finding.label)
+            score = finding.score if is_prediction(finding) else 1.0
+            yield Original(text[slice(*finding.span)], new[finding.span], finding.label, score)
 
 
 def is_distinctive(value: str, label: str) -> bool:
@@ -51,10 +59,17 @@ class Originals:
 
     def __init__(self, found: Iterable[Original], detector: Detector, is_kept: Callable[[Cell], bool]) -> None:
         self._detector, self._is_kept = detector, is_kept
-        changed = {each.old: each for each in found if each.old != each.new}
+        changed, likeliest = dict[str, Original](), dict[str, Original]()
+        for each in (each for each in found if each.old != each.new):
+            changed[each.old] = each
+            if each.label in _REPEATED and each.score > likeliest.setdefault(each.old, each).score:
+                likeliest[each.old] = each
         self._whole = {old: each for old, each in changed.items() if is_distinctive(old, each.label)}
-        self._all = {part.old: part for each in changed.values() for part in self._name_parts(each)} | self._whole
-        self._terms = Terms(((old, old) for old in self._all), "known", forms=False)
+        self._all = {old: each for old, each in likeliest.items() if old not in self._whole and self._is_unusual(each)}
+        self._all |= {part.old: part for each in changed.values() for part in self._name_parts(each)} | self._whole
+        # Of two spellings, `Terms` reports the first.
+        ordered = sorted(self._all, key=lambda old: old not in self._whole)
+        self._terms = Terms(((old, old) for old in ordered), "known", forms=False)
         #: Those that the output rightly holds: inside a surrogate, an allowed value or a kept cell.
         self._expected: set[str] = set()
         #: The first surrogate of the mailbox of each e-mail address.
@@ -139,12 +154,25 @@ class Originals:
     ) -> Iterator[tuple[int, int, str, str, str]]:
         """Yield the offsets and the `Original` of each hit, or of what is left of it where a reviewer keeps a part."""
         for start, end, old in hits:
-            if old not in self._whole and text[start:end] not in (old, old.upper()):
-                continue
+            if old not in self._whole and (value := text[start:end]) != old.upper():
+                if value not in self._all:
+                    continue
+                old = value
             holes = [k for k in kept if k.kind != COPY or (k.start_char <= start and end <= k.end_char)]
             for rest in outside(text, [Finding(start, end, label := self._all[old].label)], holes):
                 value = old if rest.span == (start, end) else text[slice(*rest.span)]
-                yield *rest.span, *self._all.get(value, Original(value, mask(value), label))
+                yield *rest.span, *self._all.get(value, Original(value, mask(value), label))[:3]
+
+    def _is_unusual(self, original: Original) -> bool:
+        """Return whether a value was found with confidence, and can be neither an everyday word nor a short number."""
+        old, model = original.old, self._detector.model
+        if original.score < (_SURE if _ABBREVIATION.fullmatch(old) else _LIKELY):
+            return False
+        digits, words = sum(map(str.isdigit, old)), re.findall(r"[^\W\d_]{3,}", old)
+        is_code = digits > 0 and any(map(str.isalpha, old)) and sum(map(str.isalnum, old)) > 4
+        if is_code or digits > _SHORT_NUMBER or (len(words) > 1 and not re.search(r"[\s-]", old)):
+            return True
+        return model is not None and not all(model.splitter.is_common(word.lower()) for word in words)
 
     def _name_parts(self, name: Original) -> Iterator[Original]:
         """Yield each word of a full name that is no everyday word, with its surrogate."""

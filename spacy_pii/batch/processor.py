@@ -141,7 +141,7 @@ class Processor:
             return Outcome([()], marks=[()])
         part, lang = (
             Part(piece.text, piece.offset, piece.before, piece.after),
-            self._engine.detector.language(piece.text),
+            self._engine.detector.language(piece.language_sample),
         )
         known = self._engine.detector.known(self._given.known)
         if piece.is_file_name:
@@ -155,7 +155,9 @@ class Processor:
         if not self._job.replaces:
             place = {"place": piece.place} if piece.place else {}
             return Outcome(spans=[place | _span(finding.moved(piece.offset)) for finding in found])
-        edits = self._records.replace_texts([text], [found], self._given, self._earlier_parts, is_running_text=True)
+        edits = self._records.replace_texts(
+            [text], [found], self._given, self._earlier_parts, is_running_text=True, prose=piece.prose
+        )
         edits = [with_kept_overhang(text, len(piece.text), edits[0])]
         if taken:  # the piece before has written the replacement
             edits[0].insert(0, Edit(0, taken, ""))

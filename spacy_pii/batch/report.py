@@ -13,6 +13,7 @@ from spacy_pii.batch.tally import Tally
 from spacy_pii.cells import Column
 from spacy_pii.detect.ner.exported import BUNDLED
 from spacy_pii.engine.plans import shown_columns
+from spacy_pii.formats.base import Piece
 from spacy_pii.settings.columns import write_column
 
 FORMAT = 1
@@ -57,7 +58,7 @@ def report(job: Job, files: Sequence[File], total: Tally) -> dict[str, Any]:
     }
 
 
-def summary(total: Tally, *, replaces: bool) -> list[str]:
+def summary(total: Tally, files: Sequence[File] = (), *, replaces: bool) -> list[str]:
     """The lines with which a run ends.
 
     >>> from collections import Counter
@@ -66,6 +67,9 @@ def summary(total: Tally, *, replaces: bool) -> list[str]:
     """
     counts = ", ".join(f"{label} {count:,}" for label, count in total.labels.most_common())
     records = f" in {total.records:,} record{'s' * (total.records > 1)}" if total.records else ""
+    written = [file.format for file in files if file.format and not file.error]
+    if records and any(Piece in format.units for format in written):  # the counts are not of the records alone
+        records = f" in {len(written):,} files" if len(written) > 1 else ""
     lines = [f"Found{records}: {counts or 'nothing'}."]
     if attachments := total.removed["attachments"]:
         lines.append(f"Attachments left out, since they cannot be read: {attachments:,}.")

@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 from itertools import chain, groupby
 from pathlib import Path
 
-from spacy_pii.batch.decisions import hash_inputs, read_decisions
+from spacy_pii.batch.decisions import hash_inputs, read_decisions, read_searched
 from spacy_pii.batch.incomplete import IncompleteFolder, job_key
 from spacy_pii.batch.job import Job
 from spacy_pii.batch.namesakes import survey
@@ -159,21 +159,34 @@ class Run:
 
     def _take_decisions(self, path: Path) -> Terms:
         """Give each file its decisions, and return the hidden values, which the files' names must lose too."""
-        hashed, values = hash_inputs(self.files), dict[str, str]()
+        hashed, values, with_lines = hash_inputs(self.files), dict[str, str](), set[str]()
         whole = lru_cache(1)(lambda file: list(self.units(file)))  # a scan is too slow to read once more
 
         def read(file: File) -> Iterable[Unit]:
             return whole(file) if file.format and file.format.is_document() else self.units(file)
 
         for digest, decided in read_decisions(path, hashed, self.labels, read):
+            with_lines.add(digest)
             for file in hashed[digest]:
                 file.decided = decided
             if self._into_folder and decided.spans:
                 values.update(decided.hidden_values(read(hashed[digest][0])))
+        for digest in read_searched(path).missing(hashed, with_lines):
+            if self._is_readable(file := hashed[digest][0]):  # any other fails later, for its own reason
+                raise InputError(
+                    f"{file.source.name} is new or has changed, and lacks the decisions that were made for everywhere. "
+                    "Start the review again, which adds them."
+                )
         hidden = Terms(values.items(), "decisions", forms=False)
         for file in self.files:
             file.hidden_in_name = list(hidden.find(fold(str(file.source.relative))))
         return hidden
+
+    def _is_readable(self, file: File) -> bool:
+        try:
+            return not file.error and sum(1 for _ in self.units(file)) > 0
+        except InputError:
+            return False
 
     def _decide(self, *, is_draft: bool) -> None:
         """Sample all tables before any is written, since a key in one may be joined from another."""

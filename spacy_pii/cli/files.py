@@ -149,7 +149,7 @@ def _run(
     with progress(doing, run.size) as advance:
         run.execute(advance, lambda message: print(f"Skipped: {message}", file=sys.stderr))
     columns = column_summary(run.tables()) if run.job.replaces else ()
-    print(*columns, *summary(run.total, replaces=run.job.replaces), sep="\n", file=sys.stderr)
+    print(*columns, *summary(run.total, run.files, replaces=run.job.replaces), sep="\n", file=sys.stderr)
     if decisions:
         print(review_summary(run.files), file=sys.stderr)
     if run.skipped:

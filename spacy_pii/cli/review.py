@@ -2,6 +2,7 @@
 
 import secrets
 import socket
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -43,6 +44,8 @@ def review(
     with socket.create_server(("127.0.0.1", port)) as listener:
         session, token = Session(job, paths, Outputs(output, decisions, gold, report)), secrets.token_urlsafe(32)
         reviewed = session.progress()["reviewed"]
+        if session.notice:
+            print(session.notice, file=sys.stderr)
         print(
             f"Documents reviewed: {sum(reviewed):,} of {len(reviewed):,}. Open this address in a browser:",
             f"http://127.0.0.1:{listener.getsockname()[1]}/{token}/",

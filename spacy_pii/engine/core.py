@@ -72,7 +72,14 @@ class Engine:
         return self.replace_in(languages, text, findings, subject=subject, tenant=tenant, known=known, earlier=earlier)
 
     def replace_in(
-        self, languages: Languages, text: str, findings: Iterable[Finding], *, known: Values | None, **inputs: Any
+        self,
+        languages: Languages,
+        text: str,
+        findings: Iterable[Finding],
+        *,
+        known: Values | None,
+        shows_language: bool = True,
+        **inputs: Any,
     ) -> Result:
         """As `replace`, with the languages chosen already."""
         findings = list(findings)
@@ -81,7 +88,7 @@ class Engine:
         if self._must_warn:  # detecting needs no key
             self._must_warn = False
             warn_if_random(self.key)
-        if findings and self.settings.modes["default"] == "surrogate":
+        if findings and shows_language and self.settings.modes["default"] == "surrogate":
             self.languages.warn_of_other_language(text, findings, languages)
         return self._replacer.apply(text, merge(findings), languages, known=by_label(known, "known"), **inputs)
 

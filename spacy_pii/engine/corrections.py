@@ -50,12 +50,12 @@ def to_replace(marks: Iterable[Finding]) -> list[Finding]:
 
 def _corrected(text: str, touched: list[Finding], correction: Correction) -> list[Finding]:
     start, end, label = correction.start, correction.end, correction.label
-    if correction.copy:
-        longer = [mark for mark in to_replace(touched) if mark.start_char < start or end < mark.end_char]
-        if longer and correction.decision == "keep":
-            return touched
-        if longer and longer[0].start_char <= start and end <= longer[0].end_char:
-            return [replace(longer[0], source=REVIEW)]
+    longer = [mark for mark in to_replace(touched) if mark.start_char < start or end < mark.end_char]
+    if longer and correction.copy and correction.decision == "keep":
+        return touched
+    is_inside = longer and longer[0].start_char <= start and end <= longer[0].end_char
+    if is_inside and correction.decision == "hide" and (correction.copy or label == longer[0].label):
+        return [replace(longer[0], source=REVIEW)]
     if correction.decision == "keep":
         label = label or (touched[0].label if touched else "")
         new = Finding(start, end, label, COPY if correction.copy else None, source=KEPT)

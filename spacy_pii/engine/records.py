@@ -223,6 +223,7 @@ class Records:
         earlier: Any = None,
         *,
         is_running_text: bool = False,
+        prose: str | None = None,
         order: DateOrder | None = None,
     ) -> list[list[Edit]]:
         """Replace the findings of several texts as one document's, so that two names in a row never merge."""
@@ -234,11 +235,13 @@ class Records:
             offsets.append(offsets[-1] + len(text) + 1)
         moved = [f.moved(offset) for offset, findings in zip(offsets, found, strict=False) for f in findings]
         # A guess for each row would read one column's dates in two orders, so only running text is guessed at.
-        languages = self._engine.languages.choose(texts[0] if is_running_text else "", context.lang)
+        sample = prose if prose is not None else texts[0] if is_running_text else ""
+        languages = self._engine.languages.choose(sample, context.lang)
         result = self._engine.replace_in(
             languages,
             "\n".join(texts),
             moved,
+            shows_language=prose is None,
             subject=context.subject,
             tenant=self._tenant,
             known=context.known,

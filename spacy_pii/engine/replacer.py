@@ -67,6 +67,7 @@ class Replacer:
         layers, text, findings = decode_layers(text, findings)
         if self.person:
             findings = self.person.mark(text, findings, languages, [*known.get("PERSON", ()), *past.names], seen)
+            findings = [replace(f, kind=DOUBTFUL) if (f.kind, f.source) == (KEPT, REVIEW) else f for f in findings]
         repeated, echoes = past.find_earlier_surrogates(text, findings, known)
         dates = (plain(text[f.start_char : f.end_char]) for f in findings if f.label == "DATE")
         shift, read_as = self._settings.shift_range, order or date_order(dates, languages.read)
@@ -80,10 +81,7 @@ class Replacer:
         vault = self.vault if findings else None
         with vault._partition(tenant, subject, write=True) if vault else nullcontext() as stored:
             for start, part, inside in _parts(text, findings):
-                stays = [
-                    f.start_char + start in repeated or (f.kind == KEPT and bool(self.person) and f.source != REVIEW)
-                    for f in inside
-                ]
+                stays = [f.start_char + start in repeated or (f.kind == KEPT and bool(self.person)) for f in inside]
                 new, made, count = self._replace(part, inside, stays, context, past, stored)
                 replacements += new
                 assignments += made

@@ -26,6 +26,14 @@ class Piece(NamedTuple):
     after: str = ""
     #: Whether the text is the name of an attached file, without its ending.
     is_file_name: bool = False
+    #: The spans that are read as context and never written, such as a header's name.
+    fixed: tuple[tuple[int, int], ...] = ()
+    #: For a list of loose values, which shows no language, the running text that does.
+    prose: str | None = None
+
+    @property
+    def language_sample(self) -> str:
+        return self.text if self.prose is None else self.prose
 
 
 Unit = Piece | Record

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from spacy_pii.cells import Edit
+from spacy_pii.findings import paint
 from spacy_pii.formats.base import Edits, Piece
 from spacy_pii.text.codings import parts_with_whole_blocks
 
@@ -43,7 +44,13 @@ class JoinedText:
     def pieces(self) -> Iterator[Piece]:
         for part in parts_with_whole_blocks(self._texts):
             self._pieces += 1
-            yield Piece(part.text, part.offset, self._place, part.before, part.after)
+            fixed = tuple(self._fixed(part.offset, part.offset + len(part.text) + len(part.after)))
+            yield Piece(part.text, part.offset, self._place, part.before, part.after, fixed=fixed)
+
+    def _fixed(self, low: int, high: int) -> Iterator[tuple[int, int]]:
+        for at in range(bisect_right(self._starts, low) - 1, bisect_right(self._starts, high - 1)):
+            if self._owners[at] is None and not self._texts[at].isspace():
+                yield max(self._starts[at], low) - low, min(self._starts[at + 1], high) - low
 
     def take(self, edited: Iterator[tuple[Any, Edits]]) -> dict[Any, list[Edit]]:
         """Take this text's pieces from `edited`, and return the edits to each owner's stretch."""
@@ -69,6 +76,28 @@ def whole_edits(edited: Iterable[tuple[Any, Edits]]) -> list[Edit]:
             start = max(start + piece.offset, whole[-1].end if whole else 0)
             whole += [Edit(start, end + piece.offset, new)] * (start < end + piece.offset)
     return whole
+
+
+def as_written(piece: Piece, edits: Iterable[Edit]) -> list[Edit]:
+    """Return what becomes of a piece's edits, given that its `fixed` spans stay.
+
+    >>> as_written(Piece("Ann To: Lee", fixed=((4, 8),)), [Edit(0, 11, "Eva von Lund")])
+    [Edit(start=0, end=4, new='Eva '), Edit(start=8, end=11, new='Lund')]
+    """
+    text, written = piece.text + piece.after, []
+    is_fixed = paint(len(text), piece.fixed)
+    for edit in edits:
+        if is_fixed.find(1, edit.start, edit.end) < 0:
+            written.append(edit)
+            continue
+        joined, old = JoinedText(), text[edit.start : edit.end]
+        for at, character in enumerate(old, edit.start):
+            joined.add(character, None if is_fixed[at] else at)
+        shared = joined.share([Edit(0, len(old), edit.new)])
+        for run in re.finditer(b"\0+", is_fixed[edit.start : edit.end]):
+            start, end = edit.start + run.start(), edit.start + run.end()
+            written.append(Edit(start, end, "".join(shared[at][0].new for at in range(start, end))))
+    return written
 
 
 def _by_word(text: str, edit: Edit) -> Iterator[Edit]:

@@ -32,7 +32,9 @@ class Headers:
             if name.lower() in _ADDRESSES:
                 numbers: list[int] = []
                 for each in default.header_fetch_parse(name, raw).addresses:
-                    numbers += [self._add(each.display_name, ">\nFrom: " if numbers else "\nFrom: ")]
+                    # The model misses more names after a bare "Cc" than after "From".
+                    cue = f"{name} name" if each.display_name and name.lower() != "from" else name
+                    numbers += [self._add(each.display_name, ">" * bool(numbers) + f"\n{cue}: ")]
                     numbers += [self._add(each.addr_spec, " <")]
                 self._add("", ">" * bool(numbers))
                 self._headers.append((name, numbers))

@@ -7,7 +7,7 @@ from itertools import islice
 from spacy_pii.batch.places import Place, numbered, places_of
 from spacy_pii.batch.reading import File, sha256_of
 from spacy_pii.batch.run import Run
-from spacy_pii.cells import Cell, name_of
+from spacy_pii.cells import Cell, Edit, apply_edits, name_of
 from spacy_pii.errors import InputError
 from spacy_pii.findings import Part
 from spacy_pii.formats.base import Piece, Unit
@@ -54,7 +54,8 @@ class Document:
         """Yield all the text that is written, with its places."""
         for number, unit in numbered(self.units()):
             if isinstance(unit, Piece):
-                yield Place(unit.place), Part(unit.text, unit.offset, unit.before, unit.after)
+                text = apply_edits(unit.text + unit.after, (Edit(a, b, "|" * (b - a)) for a, b in unit.fixed))
+                yield Place(unit.place), Part(text[: len(unit.text)], unit.offset, unit.before, text[len(unit.text) :])
             else:
                 yield from ((Place(None, number, c.start), Part(c.text)) for c in unit.cells if self.is_written(c))
 
@@ -67,6 +68,12 @@ class Document:
             if 0 <= at.cell < len(unit.cells) and self.is_written(cell := unit.cells[at.cell]):
                 return Place(None, number, cell.start), cell.text, 0
         raise InputError("The document has no such text.")
+
+    def has_fixed_words(self, at: Position, start: int, end: int) -> bool:
+        """Return whether a span of a block's text has a letter or a digit that is read but never written."""
+        unit, text = self[at.unit][1], self.text(at)[1]
+        fixed = unit.fixed if isinstance(unit, Piece) else ()
+        return any(char.isalnum() for low, high in fixed for char in text[max(low, start) : min(high, end)])
 
     def find(self, place: Place, offset: int) -> Position:
         """Return the position of an offset in a place."""

@@ -18,6 +18,7 @@ class Everywhere:
         if not TOKEN.search(fold(value).text):
             raise InputError("Only a value with a letter or a digit can be looked for everywhere.")
         self._value, self._correction, self._model = value, correction._replace(copy=True), detector.model
+        self.step = correction.step
         self._terms = Terms([(value, "")], "everywhere", forms=correction.decision == "hide")
 
     def copies(self, part: Part) -> Iterator[Correction]:

@@ -6,7 +6,7 @@ from itertools import groupby
 from spacy_pii.cells import keys_of
 from spacy_pii.detect.detector import Detector
 from spacy_pii.engine.corrections import to_replace
-from spacy_pii.findings import Finding
+from spacy_pii.findings import REVIEW, Finding
 from spacy_pii.formats.base import Piece
 from spacy_pii.formats.records import Record
 from spacy_pii.gold.labelled import Labelled, Mark
@@ -19,7 +19,7 @@ def as_gold(document: Document, units: Iterable[Previewed], detector: Detector) 
 
     A finding that the reviewer left is gold, also where a policy lets it stay.
     """
-    sound = (seen for seen in units if not seen.fault)
+    sound = (seen for seen in units if not seen.fault and not _is_noise(seen))
     for _, group in groupby(sound, key=lambda seen: seen.unit.place if isinstance(seen.unit, Piece) else object()):
         text, found = "", list[Finding]()
         for unit, marks, _, _ in group:
@@ -31,6 +31,12 @@ def as_gold(document: Document, units: Iterable[Previewed], detector: Detector) 
             spans = tuple(Mark(*finding.span, finding.label) for finding in found)
             scope = tuple(sorted(detector.labels.union(span.label for span in spans)))
             yield Labelled(document.name, text, spans, str(detector.language(text)), scope)
+
+
+def _is_noise(seen: Previewed) -> bool:
+    """The names of styles and the like are no text to measure on or learn from, unless something was missed there."""
+    is_loose = isinstance(seen.unit, Piece) and seen.unit.prose is not None
+    return is_loose and not any(mark.source == REVIEW for mark in seen.marks[0])
 
 
 def _lines(

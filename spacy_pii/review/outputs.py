@@ -25,6 +25,7 @@ class Outputs:
         #: A release is made in here, and then moved.
         self._scratch = self.folder / "release.incomplete"
         self.draft = self._scratch / "output"
+        self._stamp = self.folder / "released.sha256"
 
     def check(self, paths: Sequence[Path], sources: Sequence[Source], others: Sequence[Path]) -> None:
         """Refuse now what would fail, overwrite an input or one of the `others`, or be released by mistake."""
@@ -41,6 +42,11 @@ class Outputs:
                 raise InputError(f"The folder {path.parent} does not exist.")
         self._check_replaceable()
 
+    @property
+    def released(self) -> str | None:
+        """The fingerprint of what the output was made from, if there is a release."""
+        return self._stamp.read_text() if self._stamp.exists() and self.output.exists() else None
+
     def clear_draft(self) -> None:
         shutil.rmtree(self._scratch, ignore_errors=True)
 
@@ -49,13 +55,14 @@ class Outputs:
         self.clear_draft()
         self._scratch.mkdir()
 
-    def publish(self) -> None:
+    def publish(self, fingerprint: str) -> None:
         """Put the draft in the place of the output, and of an earlier release."""
         target = self.output.resolve()
         if target.is_dir():
             shutil.copymode(target, self.draft)
             shutil.rmtree(target)
         shutil.move(self.draft, target)
+        self._stamp.write_text(fingerprint)
 
     def _check_replaceable(self) -> None:
         """An output folder may hold the files that the report of an earlier release lists, and no others."""

@@ -10,9 +10,11 @@ from spacy_pii.batch.originals import Originals
 from spacy_pii.batch.processor import Outcome, Processor, Task
 from spacy_pii.batch.writing import originals_of
 from spacy_pii.cells import Edit
+from spacy_pii.detect.cells import outside
 from spacy_pii.engine.core import Engine
 from spacy_pii.findings import Finding
 from spacy_pii.formats.base import Edits, Piece, Unit
+from spacy_pii.formats.joined import as_written
 from spacy_pii.policy.kept_person import Seen
 from spacy_pii.review.documents import Document
 
@@ -69,6 +71,8 @@ class Preview:
         for span in self._suggester(_task(document, index)).outcomes[0].spans if self._suggester else ():
             finding = Finding(span["start"], span["end"], span["label"], None, span["score"], span["source"])
             found.setdefault(span.get("cell"), []).append(finding.moved(-offset))
+        if isinstance(unit, Piece) and unit.fixed:
+            found[None] = _outside_fixed(unit, found.get(None, []))
         return found
 
 
@@ -83,7 +87,14 @@ def _previewed(unit: Unit, outcome: Outcome, originals: Originals | None) -> Pre
         return Previewed(unit, outcome.marks, outcome.edits, outcome.fault)
     edits = originals.spread(unit, outcome.edits, outcome.marks)
     cells = zip(outcome.marks, outcome.edits, edits, strict=True)
-    return Previewed(unit, [_with_spread(own, old, new, originals) for own, old, new in cells], edits, None)
+    marks = [_with_spread(own, old, new, originals) for own, old, new in cells]
+    if isinstance(unit, Piece) and unit.fixed:
+        marks, edits = [_outside_fixed(unit, marks[0])], [as_written(unit, edits[0])]
+    return Previewed(unit, marks, edits, None)
+
+
+def _outside_fixed(piece: Piece, marks: list[Finding]) -> list[Finding]:
+    return list(outside(piece.text + piece.after, marks, [Finding(*span, "") for span in piece.fixed]))
 
 
 def _with_spread(

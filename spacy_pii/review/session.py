@@ -2,12 +2,13 @@
 
 import warnings
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from spacy_pii.batch.decisions import hash_inputs, path_sha256, read_decisions
+from spacy_pii.batch.decided import Decided
+from spacy_pii.batch.decisions import Searched, hash_inputs, path_sha256, read_decisions, read_searched
 from spacy_pii.batch.job import Job
 from spacy_pii.batch.places import Place
 from spacy_pii.batch.report import review_summary, summary
@@ -28,6 +29,13 @@ from spacy_pii.review.paging import Position
 from spacy_pii.review.preview import Preview
 from spacy_pii.review.store import Store
 
+_LOST = (
+    "Decisions for everywhere that are lost: {:,}. The documents that held their values have changed or gone, "
+    "so the values can no longer be read. Look for them in the new and changed documents, and decide again."
+)
+#: By step, where a decision's value can be read: the document's hash, the place, and the span.
+Sources = Mapping[int, tuple[str, Place, Correction]]
+
 
 class Session:
     """Nothing is examined until its page is asked for. Documents and pages are numbered from 0."""
@@ -46,19 +54,28 @@ class Session:
         by_file = {file: Document(run, file, digests.get(file, "")) for file in run.files}
         self.documents, self.labels = list(by_file.values()), sorted(run.labels)
         self._detector, self._preview = engine.detector, Preview(run.job, engine, lower, seen)
-        decided = {}
+        decided, searched = {}, Searched((), {})
         if outputs.decisions.exists():
             decided = dict(read_decisions(outputs.decisions, hashed, self.labels, lambda file: by_file[file].units()))
+            searched = read_searched(outputs.decisions)
         outputs.folder.mkdir(0o700, exist_ok=True)
-        self._store = Store(outputs.decisions, decided, {digest: path_sha256(f[0]) for digest, f in hashed.items()})
-        if not outputs.decisions.exists():
-            self._store.save({})
+        by_digest = {digest: by_file[files[0]] for digest, files in hashed.items()}
+        sources = _sources(decided, searched.steps)
+        self._store = Store(outputs.decisions, decided, {d: path_sha256(f[0]) for d, f in hashed.items()}, sources)
+        new, lost = searched.missing(hashed, decided), len(set(searched.steps) - set(sources))
+        if new or lost or not outputs.decisions.exists():
+            sought = list(self._sought(sources, by_digest)) if new else []
+            self._store.add({digest: self._copies(by_digest[digest], sought) for digest in new if sought})
+        #: What the reviewer must know about this start.
+        self.notice = _LOST.format(lost) if lost else ""
 
     def progress(self) -> dict[str, Any]:
         """Return for each document whether it is reviewed, and how many spans have been decided in it."""
         decided = [self._store[document.sha256] for document in self.documents]
         counts = [len({(at, c.start, c.end) for at, own in each.spans.items() for c in own}) for each in decided]
-        return {"reviewed": [each.is_reviewed for each in decided], "decided": counts, "step": self._store.step}
+        is_stale = self.outputs.released not in (None, self._store.fingerprint())
+        reviewed = [each.is_reviewed for each in decided]
+        return {"reviewed": reviewed, "decided": counts, "step": self._store.step, "is_release_stale": is_stale}
 
     def last_step(self) -> dict[str, int] | None:
         """Return the document and the page on which the last step was taken."""
@@ -85,14 +102,16 @@ class Session:
         is_labelled = correction.label in self.labels or (correction.decision, correction.label) == ("keep", None)
         if not (0 <= correction.start < correction.end <= len(text) and is_labelled):
             raise InputError("The span lies outside its text, or has an unknown label.")
+        if document.has_fixed_words(at, correction.start, correction.end):
+            raise InputError("The names of headers, tags and attributes never change. Select only a value.")
         here = correction._replace(start=correction.start + offset, end=correction.end + offset)
         added: dict[str, dict[Place, list[Correction]]] = {}
         if everywhere:
             sought = Everywhere(text[correction.start : correction.end], correction, self._detector)
-            added = {each.sha256: spans for each in self.documents if (spans := self._copies(each, sought))}
+            added = {each.sha256: spans for each in self.documents if (spans := self._copies(each, [sought]))}
         own = added.setdefault(document.sha256, {})
         own[place] = [here, *(c for c in own.get(place, ()) if c.end <= here.start or here.end <= c.start)]
-        self._store.add(added)
+        self._store.add(added, everywhere=everywhere)
         return {"places": sum(len(own) for spans in added.values() for own in spans.values()), "documents": len(added)}
 
     def mark(self, number: int, *, is_reviewed: bool) -> None:
@@ -139,27 +158,46 @@ class Session:
                 run = Run(self._job, self._paths, outputs.draft, outputs.report, decisions=outputs.decisions)
                 total = run.size or 1
                 run.execute(advance, lambda message: notes.append(f"Skipped: {message}"))
-            outputs.publish()
+            outputs.publish(self._store.fingerprint())
         finally:
             outputs.clear_draft()
         notes += dict.fromkeys(f"Warning: {each.message}" for each in raised if issubclass(each.category, UserWarning))
         written = f"Written to {outputs.output}. The report is {outputs.report}."
-        return [written, review_summary(run.files), *summary(run.total, replaces=True), *notes]
+        return [written, review_summary(run.files), *summary(run.total, run.files, replaces=True), *notes]
 
     def _document(self, number: int) -> Document:
         if not 0 <= number < len(self.documents):
             raise InputError("There is no such document.")
         return self.documents[number]
 
-    def _copies(self, document: Document, sought: Everywhere) -> dict[Place, list[Correction]]:
+    def _sought(self, sources: Sources, documents: Mapping[str, Document]) -> Iterator[Everywhere]:
+        """Read the values of earlier decisions, since the decisions file holds no text."""
+        for digest in {digest for digest, _, _ in sources.values()}:
+            for place, part in documents[digest].parts():
+                for _, _, c in (source for source in sources.values() if source[:2] == (digest, place)):
+                    if 0 <= (start := c.start - part.offset) < len(part.text):
+                        yield Everywhere((part.text + part.after)[start : c.end - part.offset], c, self._detector)
+
+    def _copies(self, document: Document, sought: Sequence[Everywhere]) -> dict[Place, list[Correction]]:
         """A document that cannot be read is never released, so it needs no copies."""
         spans: dict[Place, list[Correction]] = {}
+        has = {c.step for own in self._store[document.sha256].spans.values() for c in own} - {0}
+        sought = [each for each in sought if each.step not in has]
         try:
             for place, part in document.parts():
-                if copies := list(sought.copies(part)):
+                if copies := [copy for each in sought for copy in each.copies(part)]:
                     spans.setdefault(place, []).extend(copies)
         except ChangedDocument:
             raise
         except InputError:
+            self._store.unreadable.add(document.sha256)
             return {}
         return spans
+
+
+def _sources(decided: Mapping[str, Decided], steps: Collection[int]) -> Sources:
+    """Prefer the span on which a decision was made, and else its shortest copy, which is no genitive."""
+    spans = ((d, at, c) for d, each in decided.items() for at, own in each.spans.items() for c in own)
+    wanted = (span for span in spans if span[2].step in steps)
+    ranked = sorted(wanted, key=lambda span: (span[2].copy, span[2].end - span[2].start), reverse=True)
+    return {span[2].step: span for span in ranked}

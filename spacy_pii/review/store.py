@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from hashlib import sha256
 from pathlib import Path
 
 from spacy_pii.batch.decided import Decided
@@ -17,8 +18,12 @@ Spans = Mapping[Place, Sequence[Correction]]
 class Store:
     """Each change has the next `step`, so undoing removes the highest, in every document and after a restart too."""
 
-    def __init__(self, path: Path, decided: dict[str, Decided], path_hashes: Mapping[str, str]) -> None:
+    def __init__(
+        self, path: Path, decided: dict[str, Decided], path_hashes: Mapping[str, str], everywhere: Collection[int]
+    ) -> None:
         self._path, self._decided, self._path_hashes = path, decided, path_hashes
+        #: The steps that decided for everywhere, and the documents that could not be searched for them.
+        self._everywhere, self.unreadable = set(everywhere), set[str]()
         self._lines = {digest: self._line(digest, own) for digest, own in decided.items()}
         self._steps = {digest: _last_step(own) for digest, own in decided.items()}
         self._stamp = self._read_stamp()
@@ -31,19 +36,24 @@ class Store:
         """The last step, or 0 if there is nothing to undo."""
         return max(self._steps.values(), default=0)
 
+    def fingerprint(self) -> str:
+        """Return a hash of the inputs and their spans. Marking a document as reviewed does not change it."""
+        spans = {d: self._lines[d].partition('"spans"')[2] for d, own in self._decided.items() if own.spans}
+        return sha256("".join(d + spans.get(d, "") for d in sorted(self._path_hashes)).encode()).hexdigest()
+
     def last_changed(self) -> list[str]:
         """Return the documents that the last step changed."""
         step = self.step
         return [digest for digest, own in self._steps.items() if own == step > 0]
 
-    def add(self, added: Mapping[str, Spans]) -> None:
-        """Save corrections in any documents as one step."""
+    def add(self, added: Mapping[str, Spans], *, everywhere: bool = False) -> None:
+        """Save corrections in any documents. Those that have no step yet make up the next."""
         step, changed = self.step + 1, {}
         for digest, spans in added.items():
             old = self[digest].spans
-            new = {at: [*old.get(at, ()), *(c._replace(step=step) for c in own)] for at, own in spans.items()}
+            new = {at: [*old.get(at, ()), *(c._replace(step=c.step or step) for c in cs)] for at, cs in spans.items()}
             changed[digest] = self[digest]._replace(spans={**old, **new})
-        self.save(changed)
+        self.save(changed, self._everywhere | {step} if everywhere else None)
 
     def mark(self, digest: str, *, is_reviewed: bool) -> None:
         self.save({digest: self[digest]._replace(is_reviewed=is_reviewed, step=(self.step + 1) * is_reviewed)})
@@ -54,18 +64,22 @@ class Store:
             old = self[digest]
             spans = {at: left for at, own in old.spans.items() if (left := [c for c in own if c.step != step])}
             changed[digest] = Decided(spans) if old.step == step else old._replace(spans=spans)
-        self.save(changed)
+        self.save(changed, self._everywhere - {step})
 
-    def save(self, changed: Mapping[str, Decided]) -> None:
+    def save(self, changed: Mapping[str, Decided], everywhere: set[int] | None = None) -> None:
         """Replace the file as a whole, so that a kill leaves the old one or the new one."""
         if self._read_stamp() != self._stamp:
             raise InputError(f"Another program has changed {self._path}. Start the review again to read it.")
         lines = self._lines | {digest: self._line(digest, own) for digest, own in changed.items()}
+        everywhere = self._everywhere if everywhere is None else everywhere
         with staged(self._path) as draft, draft.open("w", encoding="ascii") as file:
             file.writelines(lines.values())
+            if everywhere:  # in a line of its own, which stays when a document's line is deleted
+                searched = {d: bool(lines.get(d)) for d in self._path_hashes if d not in self.unreadable}
+                file.write(json.dumps({"everywhere": sorted(everywhere), "searched": searched}) + "\n")
             file.flush()
             os.fsync(file.fileno())
-        self._stamp, self._lines = self._read_stamp(), lines
+        self._stamp, self._lines, self._everywhere = self._read_stamp(), lines, everywhere
         self._decided |= changed
         self._steps |= {digest: _last_step(own) for digest, own in changed.items()}
         _sync_folder(self._path.resolve().parent)

@@ -63,7 +63,7 @@ def create_review_app(session: Session, token: str) -> ASGIApp:
 
     @app.get("/documents")
     def documents() -> Json:
-        about = {"names": [each.name for each in session.documents], "labels": session.labels}
+        about = {"names": [each.name for each in session.documents], "labels": session.labels, "notice": session.notice}
         return answer(lambda: about | {"output": str(session.outputs.output), "last": session.last_step()})
 
     @app.get("/documents/{number}/{page}")

@@ -75,10 +75,20 @@ class Decision(Body):
     everywhere: bool = Field(False, description="Also wherever else the value occurs.")
 
 
+class ValueDecision(Body):
+    """A decision for everywhere on a value, which need not occur in the text."""
+
+    value: str
+    decision: Literal["hide", "keep"]
+    label: str | None = None
+
+
 class AnonymizeRequest(DetectRequest):
     subject: str | StrictInt | None = Field(None, description="The patient or customer whom the text is about.")
     mode: str | None = Field(None, description="One of the modes that /v1/settings lists.")
-    decisions: list[Decision] | None = Field(None, max_length=MAX_DECISIONS, description="A later one wins.")
+    decisions: list[Decision | ValueDecision] | None = Field(
+        None, max_length=MAX_DECISIONS, description="A later one wins."
+    )
 
 
 class RestoreRequest(Body):

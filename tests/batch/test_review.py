@@ -17,6 +17,7 @@ from spacy_pii.findings import PART_SIZE
 from spacy_pii.formats.base import Options
 from spacy_pii.formats.registry import format_of
 from spacy_pii.gold.reading import read_gold
+from spacy_pii.review.documents import Document
 from spacy_pii.review.outputs import Outputs
 from spacy_pii.review.paging import Position, texts_of
 from spacy_pii.review.session import Session
@@ -286,3 +287,105 @@ def test_a_kept_person_is_shown_as_released_and_can_be_hidden(start):
     decide(session, "Jane Doe", "hide")
     release(session)
     assert result(session) == Path("out/a.txt").read_text() == "<PERSON_1> wrote, and <PERSON_2> left. Ask Jane Doe."
+
+
+def delete_first_line():
+    path = Path("out.review/decisions.jsonl")
+    path.write_text(path.read_text().partition("\n")[2])
+
+
+def test_everywhere_reaches_a_document_that_is_added_later(cli, start, monkeypatch):
+    session = start({"a.txt": LINE, "b.txt": "Nothing."}, mode="tag")
+    decide(session, "Zorblat", "hide", everywhere=True)
+    Path("in/c.csv").write_text("size,note\n3,for ZORBLAT\n")
+    with pytest.raises(PiiError, match=r"c.csv is new or has changed"):
+        release(session)
+    assert "Start the review again" in cli("anonymize in -o again --decisions out.review/decisions.jsonl").err
+    release(session := start(mode="tag"))
+    assert Path("out/c.csv").read_text() == "size,note\n3,for <PERSON_1>\n" and not session.notice
+    assert "zorblat" not in Path("out.review/decisions.jsonl").read_text().lower()
+    monkeypatch.setattr(Document, "parts", None)  # with nothing new, nothing is searched
+    start().undo()
+    assert Path("out.review/decisions.jsonl").read_text() == ""
+
+
+@pytest.mark.parametrize("text", [f"New. {LINE}", LINE])
+def test_everywhere_reaches_a_document_whose_line_was_deleted(start, text):
+    decide(start({"a.txt": LINE, "b.txt": "Zorblats cat, and ZORBLAT"}), "Zorblat", "hide", everywhere=True)
+    delete_first_line()
+    session = start({"a.txt": text})
+    release(session)
+    assert "Zorblat" not in Path("out/a.txt").read_text() and not session.notice
+
+
+def test_a_value_that_can_no_longer_be_read_is_told(start):
+    decide(start({"a.txt": LINE}), "Zorblat", "hide", everywhere=True)
+    delete_first_line()
+    assert start({"a.txt": f"New. {LINE}"}).notice.startswith("Decisions for everywhere that are lost: 1.")
+
+
+def test_a_release_is_out_of_date_after_a_decision_or_a_new_document(start):
+    session = start({"a.txt": LINE})
+    decide(session, MAIL, "keep")
+    assert not session.progress()["is_release_stale"]
+    release(session)
+    session.mark(0, is_reviewed=True)
+    assert not session.progress()["is_release_stale"]
+    decide(session, "Zorblat", "hide")
+    assert session.progress()["is_release_stale"]
+    session = start()
+    assert session.progress()["is_release_stale"]
+    session.undo()
+    assert not session.progress()["is_release_stale"] and start({"b.txt": "New."}).progress()["is_release_stale"]
+
+
+def test_headers_are_shown_under_their_own_names(start):
+    session = start({"a.eml": "From: a@x.org\nTo: Al <b@x.org>, c@x.org\nCc: d@x.org\n\nHello"})
+    lines = joined(blocks(session)[0], "original").split("\n")[1:]
+    assert [line.partition(":")[0] for line in lines] == ["From", "To name", "To", "Cc"]
+
+
+def test_names_that_are_never_written_are_never_shown_as_changed(start):
+    source = "<r><quux>Ann</quux><zorblat>Lee</zorblat><b>a zorblat</b></r>"
+    session = start({"a.xml": source}, mode="mask", deny={"PERSON": ["Quux", "Ann zorblat Lee"]})
+    with pytest.raises(PiiError, match="never change"):
+        decide(session, "zorblat", "hide")
+    assert [line.partition(":")[0] for line in result(session).split("\n")] == ["", "quux", "zorblat", "b"]
+    release(session)
+    assert " ".join(result(session).split()) == text_in(Path("out/a.xml"))
+    assert not any("quux" in s["text"] for s in blocks(session)[0]["original"] if "state" in s)
+
+
+def test_the_names_of_styles_are_examined_apart_and_show_no_language(start):
+    styles = [*(f"标题 {n} 字符，副标题和明显引用的字符" for n in range(30)), MAIL]
+    body = "".join(f'<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr></w:p>' for style in styles)
+    session = start({"a.docx": docx(f"<w:p>{run(LINE)}</w:p>{body}")})
+    text, values = blocks(session)
+    assert joined(text, "original").strip() == LINE and values["heading"].startswith("names of styles")
+    assert MAIL in joined(values, "original") and not any("looks like" in line for line in release(session))
+    assert "marwick" not in text_in(Path("out/a.docx"))
+    session.mark(0, is_reviewed=True)
+    session.export_gold()
+    assert [each.text.strip() for each in read_gold("out.review/gold.jsonl")] == [LINE]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv"])
+def test_a_hidden_kept_name_does_not_give_the_relatives_away(start, name):
+    files = {name: "Jane Doe came." if name == "a.txt" else "size,full name\n3,Jane Doe\n", "b.txt": "Mark Doe left."}
+    session = start(files, keep_person=["Jane Doe"], deny={"PERSON": ["Jane Doe", "Mark Doe"]})
+    decide(session, "Jane Doe", "hide")
+    release(session)
+    hers, surname = Path("out", name).read_text(), Path("out/b.txt").read_text().split()[1]
+    assert "Doe" not in hers + surname and surname not in hers
+
+
+def test_hiding_a_part_of_a_finding_leaves_it_whole(start):
+    session = start({"a.txt": "Seen on 3 March 2024."})
+    before = result(session)
+    decide(session, "M", "hide", "DATE")
+    assert result(session) == before and "March 2024" not in before
+
+
+def test_the_summary_counts_records_only_where_there_is_nothing_else(start):
+    assert "Found in 1 record: EMAIL 1." in release(start({"a.csv": f"size,note\n3,{MAIL}\n"}))
+    assert "Found in 2 files: EMAIL 2." in release(start({"b.txt": LINE}))

@@ -167,3 +167,23 @@ def test_correcting_by_keyboard_follows_edits_of_the_text(visit, client):
     assert page.evaluate("navigator.clipboard.readText()") == "👋 🙂 Anna Smith met Zorblat.\nZorblat has <EMAIL_1>."
     page.locator("#text").fill("Then Anna Smith left")
     expect(page.locator("#result")).to_have_text("Then <PERSON_1> left")
+
+
+def test_decisions_for_everywhere_outlive_a_new_text_and_dropped_ones_are_told(visit, client):
+    page = visit(client)
+    page.get_by_label("Mode").select_option("tag")
+    page.locator("#text").fill("Zorblat met Anna Smith at anna@fernmail.org.")
+    for value, key in (("anna@fernmail.org", "k"), ("Anna Smith", "Shift+K")):
+        page.locator("#queue").get_by_text(value).click()
+        page.keyboard.press(key)
+        expect(page.locator("#result")).to_contain_text(value)
+    for key in ("Home", "Shift+H"):
+        page.keyboard.press(key)
+    expect(page.locator("#result")).to_contain_text("<PERSON_1> met")
+    page.locator("#text").fill("Hi ZORBLAT, Anna Smith has anna@fernmail.org now")
+    expect(page.locator("#result")).to_have_text("Hi <PERSON_1>, Anna Smith has <EMAIL_1> now")
+    expect(page.locator("#notice")).to_contain_text("dropped 1 decision.")
+    page.locator("#text").fill("")
+    expect(page.locator("#notice")).to_contain_text("dropped 2 decisions.")
+    page.locator("#text").fill("Zorblat and Anna Smith")
+    expect(page.locator("#result")).to_have_text("<PERSON_1> and <PERSON_2>")

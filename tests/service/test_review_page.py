@@ -49,7 +49,7 @@ def press(page, keys):
 
 def saved_spans():
     lines = map(json.loads, Path("out.review/decisions.jsonl").read_text().splitlines())
-    return [(span["start"], span["end"], span["decision"]) for line in lines for span in line["spans"]]
+    return [(span["start"], span["end"], span["decision"]) for line in lines for span in line.get("spans", ())]
 
 
 def test_every_request_needs_the_token_and_a_loopback_host_and_none_is_logged(review):
@@ -100,7 +100,9 @@ def test_a_whole_review_by_keyboard_survives_a_kill(review, visit):
     expect(page.locator("#dialog")).to_contain_text("Documents reviewed: 1 of 2.")
     assert Path("out/a.txt").read_bytes().decode() == FILES["a.txt"].replace("Zorblat Quux", "<ORG_1>")
     assert Path("out/b.csv").read_text() == "size,note\n3,for <ORG_1>\n"
+    expect(page.locator("#notice")).to_be_hidden()
     press(page, "Escape u u")
+    expect(page.locator("#notice")).to_contain_text("The release is out of date")
     expect(page.locator("#result")).to_contain_text("Zorblat Quux wrote")
     expect(page.locator("#count")).to_have_text("0 of 2 documents reviewed")
     assert saved_spans() == [(34, 49, "keep")]
@@ -141,4 +143,5 @@ def test_markup_and_right_to_left_text_stay_text_and_fit_a_phone(review, visit):
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     press(page, "f b Enter")
     expect(page.locator("#result .text")).to_have_text([markup, markup])
+    expect(page.get_by_placeholder("Find among 2 documents")).to_be_visible()
     assert page.locator("img, b, i").count() == 0 and page.title() == "Review · spacy-pii"

@@ -24,11 +24,12 @@ from spacy_pii.formats.records import Record
 from spacy_pii.text.codings import parts_with_whole_blocks
 
 _MAX_SHEET_NAME = 31
+_OTHER_VALUES = "names of styles, properties, links and other values"
 _PERSON = Column("personal", "PERSON")
 
 
 class Office(Format[Unit]):
-    """The units are the rows of the sheets, all other text as one story, the authors, and the embedded files."""
+    """The units are the rows of the sheets, the paragraphs, all other values, the authors, and the embedded files."""
 
     units, needs_cap = (Piece, Record), True
     _main: ClassVar[str]
@@ -41,7 +42,7 @@ class Office(Format[Unit]):
         self._lengths: dict[Section, int] = {}
         self._pieces = self._scanned = self._counted = 0
         #: The values that are neither in a paragraph nor in a cell.
-        self._story, self._seen, self._people = JoinedText(), set[str](), dict[str, None]()
+        self._story, self._seen, self._people = JoinedText(_OTHER_VALUES), set[str](), dict[str, None]()
         #: The new text of each value that changes.
         self._new: dict[str, str] = {}
         self._sheet_names: dict[str, str] = {}
@@ -65,9 +66,11 @@ class Office(Format[Unit]):
         except (ValueError, LookupError, TypeError, ArithmeticError):
             raise damaged(self.file_name) from None
         self._links = [link for part in parts for link in part.links if link.address]
+        prose = ""
         for part in () if self.options.needs_only_rows else parts_with_whole_blocks(self._texts()):
-            self._pieces += 1
+            self._pieces, prose = self._pieces + 1, prose or part.text
             yield Piece(part.text, part.offset, "text", part.before, part.after)
+        yield from (piece._replace(prose=prose) for piece in self._story.pieces())
         authors = [Cell(at, at + 1, name, ("author",), "title", _PERSON) for at, name in enumerate(self._people)]
         yield Record(0, 0, cells=authors, is_data=False)
         yield from (unit for nested in self._embedded.values() for unit in nested.units)
@@ -81,7 +84,7 @@ class Office(Format[Unit]):
             yield record
 
     def _texts(self) -> Iterator[str]:
-        """Yield the paragraphs of each section, and then all other values."""
+        """Yield the paragraphs of each section, and collect all other values."""
         for section in self._sections:
             with section.edited() as root:
                 story, values = self._scan(section, root)
@@ -96,7 +99,6 @@ class Office(Format[Unit]):
         self._label = ""
         for link in filterfalse(is_path, self._links):
             syntax.link(link.address or "", self._collect)
-        yield self._story.text
 
     def _scan(self, section: Section, root: Element) -> tuple[JoinedText, list[Value]]:
         story, taken = JoinedText(), cell_texts(root) if section in self._sheets.sections else ()
@@ -156,9 +158,10 @@ class Office(Format[Unit]):
     def write(self, edited: Iterable[tuple[Unit, Edits]], target: BinaryIO) -> None:
         pairs = iter(edited)
         self._sheets.write(pairs)
-        *of_sections, of_values = _share(whole_edits(islice(pairs, self._pieces)), self._lengths.values())
+        *of_sections, _ = _share(whole_edits(islice(pairs, self._pieces)), self._lengths.values())
+        of_values = self._story.take(pairs)
         self._new |= {name: apply_edits(name, own) for name, own in zip(self._people, next(pairs)[1], strict=True)}
-        for owner, changes in self._story.share(of_values).items():
+        for owner, changes in of_values.items():
             self._new.setdefault(owner, apply_edits(owner, changes))
         for part, nested in self._embedded.items():
             part.data = nested.write(pairs)

@@ -9,6 +9,7 @@ export function list(names, open) {
     create("button", { type: "button", tabIndex: -1, title, onclick: () => open(number) }, create("bdi", {}, title)),
   );
   $("documents").replaceChildren(...buttons);
+  $("filter").placeholder = `Find among ${counted(names.length, "document")}`;
   $("filter").oninput = () => {
     const wanted = $("filter").value.trim().toLowerCase();
     buttons.forEach((button, number) => (button.hidden = !names[number].toLowerCase().includes(wanted)));

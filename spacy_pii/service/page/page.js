@@ -17,6 +17,7 @@ const corrector = new Corrector({
 });
 let decisions = [];
 let decidedOn = ""; // the text that their offsets count in
+let dropped = 0; // since the last decision
 let result = "";
 let settings;
 let running;
@@ -47,7 +48,7 @@ function show({ text, view }, stay) {
   $("copy").disabled = false;
 }
 
-/** Moves the decisions along with an edit of the text. One that the edit touches is dropped. */
+/** Moves the decisions along with an edit. One that the edit touches is dropped, or goes on by its value alone. */
 function followEdit() {
   const [before, after] = [decidedOn, (decidedOn = $("text").value)].map((text) => Array.from(text));
   const most = Math.min(before.length, after.length);
@@ -55,16 +56,28 @@ function followEdit() {
   while (head < most && before[head] === after[head]) head++;
   while (head + tail < most && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
   const shift = after.length - before.length;
-  decisions = decisions.flatMap((each) => {
-    if (each.end <= head) return [each];
-    return each.start >= before.length - tail ? [{ ...each, start: each.start + shift, end: each.end + shift }] : [];
+  const moved = decisions.flatMap((each) => {
+    const { start, end, label, decision, everywhere } = each;
+    if (each.value || end <= head) return [each];
+    if (start >= before.length - tail) return [{ ...each, start: start + shift, end: end + shift }];
+    return everywhere ? [{ value: before.slice(start, end).join(""), label, decision }] : [];
   });
+  // Only the service can tell whether a hidden value is there in another spelling, so that decision always stays.
+  const left = moved.filter(({ value, decision }) => !value || decision === "hide" || decidedOn.includes(value));
+  tellDropped(dropped + decisions.length - left.length);
+  decisions = left;
+}
+
+function tellDropped(count) {
+  dropped = count;
+  $("notice").textContent = count ? `The text changed, which dropped ${counted(count, "decision")}. Check the result.` : "";
 }
 
 /** A decision that the service refuses is taken back, or it would fail every later request too. */
 async function redecide(changed) {
   const before = decisions;
   decisions = changed;
+  tellDropped(0);
   const failure = await update(0, true);
   if (failure instanceof InputError) {
     decisions = before;

@@ -6,6 +6,7 @@ import { list, showCurrent, showProgress } from "./documents.js";
 import { $, counted, create } from "./drawing.js";
 import { bind } from "./keys.js";
 
+const STALE = "The release is out of date: decisions or documents have changed since. Release again.";
 const corrector = new Corrector({ decide, undo });
 const inTurn = (action) => () => corrector.inTurn(action);
 let review, progress;
@@ -23,6 +24,7 @@ function say(status, state = "", error = "", retry = null) {
 async function ask(route, body) {
   const answer = await call(route, body);
   showProgress((progress = answer.progress));
+  $("notice").textContent = [(review ?? answer).notice, progress.is_release_stale && STALE].filter(Boolean).join(" ");
   return answer;
 }
 
@@ -128,6 +130,7 @@ async function write(route, doing, success, failure) {
 function offerRelease() {
   const left = progress.reviewed.filter((each) => !each).length;
   const rest = left ? ["The others are released too, with your decisions so far, and may still leak."] : [];
+  if (review.notice) rest.push(review.notice);
   const target = `The files are written to ${review.output}, in place of any earlier release.`;
   tell("Release the files?", [`${$("count").textContent}.`, ...rest, target], { canConfirm: true });
 }
