@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Mapping
+from typing import Any
 
 from spacy_pii.detect import rules
 from spacy_pii.detect.detector import resolve
@@ -28,7 +29,7 @@ class Lines:
     def anonymize(self, line: str) -> Result:
         """Return the result for the next line."""
         found = resolve(line, [*self._engine.detect(line, known=self._known), *self._continued_secrets(line)])
-        inputs = {"subject": self._subject, "tenant": self._tenant, "earlier": self._past, "seen": None}
+        inputs: dict[str, Any] = {"subject": self._subject, "tenant": self._tenant, "earlier": self._past, "seen": None}
         languages = self._engine.languages.choose(line, None)
         return self._engine.replace_in(languages, line, found, known=self._known, **inputs)
 
