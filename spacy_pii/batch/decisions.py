@@ -53,7 +53,7 @@ class Searched(NamedTuple):
 
 def read_searched(path: Path) -> Searched:
     for number, data in json_records(path):
-        if isinstance(data, dict) and data.keys() == {"everywhere", "searched"}:
+        if isinstance(data, dict) and data.keys() >= {"everywhere", "searched"}:
             steps, documents = data["everywhere"], data["searched"]
             if not (isinstance(steps, list) and all(type(s) is int for s in steps) and isinstance(documents, dict)):
                 raise InputError(f"{path}:{number}: `everywhere` needs a list of steps, and `searched` an object.")
@@ -83,8 +83,6 @@ def read_decisions(
     lines: dict[str, list[_Line]] = {}
     for number, data in json_records(path):
         if isinstance(data, dict) and data.keys() == {"id", "spans"} and data["spans"] == []:  # `detect` found nothing
-            continue
-        if isinstance(data, dict) and data.keys() == {"everywhere", "searched"}:
             continue
         line = _parse(f"{path}:{number}", data, labels)
         if (digest := data["sha256"].lower()) not in hashed:
@@ -143,7 +141,8 @@ def _correction(where: str, given: Mapping[str, Any], labels: Collection[str]) -
 
 
 def _unmatched(line: _Line, files: Iterable[File]) -> InputError:
-    name, redo = str(line.data.get("id")), "Bring back the version that was reviewed, or delete this line."
+    name = str(line.data.get("id"))
+    redo = "Bring back the version that was reviewed, or delete this line and make its decisions again."
     for file in files:
         if line.data.get("path_sha256") == path_sha256(file) or file.source.name in (name, name.rpartition(":")[0]):
             return InputError(f"{line.where}: {file.source.name} has changed since these decisions were made. {redo}")

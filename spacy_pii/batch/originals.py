@@ -21,8 +21,8 @@ _NEVER_DISTINCTIVE = ("DATE", "AGE", "MONEY", "URL")
 #: A value of these labels is also replaced where it is spelled the same, if it is unusual.
 _REPEATED = ("USERNAME", "SECRET", "ID", "PERSON", "ORG")
 _SHORT_NUMBER = 5
-#: A false positive would multiply, so a prediction needs this score. Most abbreviations are no names, and need more.
-_LIKELY, _SURE = 0.5, 0.9
+#: A false hit would multiply, so a predicted name needs this score. Most abbreviations are no names, and need more.
+_LIKELY, _SURE = 0.7, 0.9
 _ABBREVIATION = re.compile(r"[A-Z]{2,5}s?")
 
 
@@ -166,7 +166,8 @@ class Originals:
     def _is_unusual(self, original: Original) -> bool:
         """Return whether a value was found with confidence, and can be neither an everyday word nor a short number."""
         old, model = original.old, self._detector.model
-        if original.score < (_SURE if _ABBREVIATION.fullmatch(old) else _LIKELY):
+        least = _SURE if _ABBREVIATION.fullmatch(old) else _LIKELY if original.label in ("PERSON", "ORG") else 0
+        if original.score < least:
             return False
         digits, words = sum(map(str.isdigit, old)), re.findall(r"[^\W\d_]{3,}", old)
         is_code = digits > 0 and any(map(str.isalpha, old)) and sum(map(str.isalnum, old)) > 4

@@ -72,11 +72,14 @@ class Store:
             raise InputError(f"Another program has changed {self._path}. Start the review again to read it.")
         lines = self._lines | {digest: self._line(digest, own) for digest, own in changed.items()}
         everywhere = self._everywhere if everywhere is None else everywhere
+        written = list(filter(None, lines.values()))
+        if everywhere and written:
+            searched = {d: bool(lines.get(d)) for d in self._path_hashes if d not in self.unreadable}
+            more = {"everywhere": sorted(everywhere), "searched": searched}
+            for at in (0, -1):  # twice, since the line of a changed document gets deleted
+                written[at] = json.dumps(json.loads(written[at]) | more) + "\n"
         with staged(self._path) as draft, draft.open("w", encoding="ascii") as file:
-            file.writelines(lines.values())
-            if everywhere:  # in a line of its own, which stays when a document's line is deleted
-                searched = {d: bool(lines.get(d)) for d in self._path_hashes if d not in self.unreadable}
-                file.write(json.dumps({"everywhere": sorted(everywhere), "searched": searched}) + "\n")
+            file.writelines(written)
             file.flush()
             os.fsync(file.fileno())
         self._stamp, self._lines, self._everywhere = self._read_stamp(), lines, everywhere

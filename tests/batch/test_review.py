@@ -319,7 +319,8 @@ def test_everywhere_reaches_a_document_whose_line_was_deleted(start, text):
 
 
 def test_a_value_that_can_no_longer_be_read_is_told(start):
-    decide(start({"a.txt": LINE}), "Zorblat", "hide", everywhere=True)
+    decide(session := start({"a.txt": LINE, "b.txt": "Nothing."}), "Zorblat", "hide", everywhere=True)
+    session.mark(1, is_reviewed=True)
     delete_first_line()
     assert start({"a.txt": f"New. {LINE}"}).notice.startswith("Decisions for everywhere that are lost: 1.")
 
