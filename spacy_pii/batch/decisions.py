@@ -113,13 +113,18 @@ def _parse(where: str, data: Any, labels: Collection[str]) -> _Line:
             raise InputError(f"{its} is no JSON object.")
         if "source" in given and given.keys() <= _PRINTED:
             continue
-        given = {name: value for name, value in given.items() if value is not None}
+        given = {name: _whole(value) for name, value in given.items() if value is not None}
         _check_types(its, given, _TYPES)
         address = {name: given[name] for name in _ADDRESS if name in given}
         if in_id and "field" in address:
             address.setdefault("line", int(in_id[1]))
         spans.append(_Span(its, address, _correction(its, given, labels)))
     return _Line(where, data, spans)
+
+
+def _whole(value: Any) -> Any:
+    """A table with gaps, as in pandas, writes 4 as 4.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _check_types(where: str, given: Mapping[str, Any], types: Mapping[str, type]) -> None:

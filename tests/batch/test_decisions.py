@@ -226,3 +226,10 @@ def test_a_hidden_value_leaves_the_names_of_files_too_also_on_resuming(cli, surr
     assert cli("anonymize in -o out --decisions d.jsonl", {"in/c.jsonl": "{}", "d.jsonl": line(TEXT, GOOD)}).status == 0
     new = surrogate("Zorblat", "PERSON")
     assert sorted(map(str, Path("out").rglob("*.txt"))) == ["out/a.txt", f"out/b_{new}/{new}_2.txt"]
+
+
+def test_offsets_may_be_written_with_a_decimal_point(decide):
+    assert (
+        decide("Ask Zorblat", span("Ask Zorblat", "Zorblat", "hide") | {"start": 4.0}, options="--mode tag").out
+        == "Ask <PERSON_1>"
+    )
