@@ -27,7 +27,7 @@ vars:
   corpus: "corpus"
   sets: ""  # a folder of outside labelled sets to add, each as NAME/train.jsonl
   weights: "sets"  # a file in configs/ that says how often each set is read
-  records: 6000  # generated forms, logs and tables
+  records: 6000  # generated forms, logs and tables; four times as many lone names join them
   held_out: 0.1  # the share of the dev set, and of the test set
   # Training
   config: "cpu"  # or gpu: a file in configs/

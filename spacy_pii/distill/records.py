@@ -1,9 +1,12 @@
-"""Generated records: forms, JSON, logs and tables filled with invented values, and grids of harmless readings."""
+"""Generated records: forms, JSON, logs and tables with invented values, grids of readings, and lone names."""
 
 import json
+import re
 from collections.abc import Iterator
+from functools import cache
 from importlib.resources import files
 from random import Random
+from typing import Any
 
 from spacy_pii.distill.markup import parse
 from spacy_pii.distill.values import Values
@@ -19,8 +22,7 @@ _RULES = (" ", " ", "\t", "    ", " | ", ";", " │ ", " ¦ ")
 
 def records(count: int, values: Values) -> Iterator[Labelled]:
     """`count` records, half of them English."""
-    words = json.loads(files(__package__).joinpath("data/fields.json").read_text(encoding="utf-8"))
-    random = values.random
+    words, random = _words(), values.random
     for number in range(count):
         lang = "en" if random.random() < 0.5 else random.choice(list(words["fields"]))
         fields = {label: names.split("|") for label, names in words["fields"][lang].items()}
@@ -41,6 +43,35 @@ def records(count: int, values: Values) -> Iterator[Labelled]:
         elif chance < 0.4:
             marked = _roster(words["readings"].split("|"), lang, values)
         yield Labelled(f"record:{number}", *parse(marked), lang=lang)
+
+
+def names_alone(count: int, values: Values) -> Iterator[Labelled]:
+    """Names with no context, as in a cell, a file's name or a host's, and the names of fields in the same forms.
+
+    Real text has many short lines without PII, from which a model would else learn that no short line is a name.
+    """
+    words, random = _words(), values.random
+    for number in range(count):
+        lang = "en" if random.random() < 0.5 else random.choice(list(words["fields"]))
+        plain = [pair.partition("=")[0] for pair in words["harmless"][lang].split("|")]
+        plain += (name for names in words["fields"][lang].values() for name in names.split("|"))
+        joint = random.choice(" " * 5 + "__-.")
+        case = str.lower if random.random() < (0.15 if joint == " " else 0.7) else str
+        is_name = random.random() < 0.75
+        value = values.new("PERSON", lang) if is_name else random.choice(plain)
+        value = case(value if joint == " " else joint.join(re.findall(r"\w+", value)))
+        label = "USERNAME" if joint == "." and value.islower() else "PERSON"
+        parts = [f"[[{value}|{label}]]" if is_name else value]
+        if joint != " " and random.random() < 0.4:
+            parts.insert(random.randint(0, 1), _key(random.choice(plain), joint))
+        if joint != " " and random.random() < 0.2:
+            parts.append(f"[[{random.randrange(10 ** random.randint(2, 7))}|IGNORE]]")
+        yield Labelled(f"name:{number}", *parse(joint.join(parts)), lang=lang)
+
+
+@cache
+def _words() -> Any:
+    return json.loads(files(__package__).joinpath("data/fields.json").read_text(encoding="utf-8"))
 
 
 def _cell(kind: str, lang: str, values: Values) -> str:

@@ -23,7 +23,7 @@ from spacy_pii.distill.guideline import Guideline
 from spacy_pii.distill.markup import read_corpus
 from spacy_pii.distill.mixture import Weight, mix
 from spacy_pii.distill.noise import insert_lines
-from spacy_pii.distill.records import records
+from spacy_pii.distill.records import names_alone, records
 from spacy_pii.distill.store import MODEL_WRITTEN, USER, Answer, Passage, Store
 from spacy_pii.distill.values import OTHER_SCRIPTS, Values
 from spacy_pii.distill.weights import head_labels, unpack_checkpoint
@@ -191,11 +191,11 @@ def restart(work: Path) -> None:
 def generate(
     sets: Sets, weights: Mapping[str, Weight], encoder: Path, output: Path, *, count: int, seed: int
 ) -> Counter[str]:
-    """Write ``train.jsonl``, with `count` generated records, and ``labels.json``. Count each set's words."""
+    """Write ``train.jsonl``, with `count` records and more lone names, and ``labels.json``. Count each set's words."""
     # Faker has few names in other scripts, so there the outside sets lend theirs too.
     lenders = (p for name in sets for p in sets[name] if name in ("corpus", *_USERS_SETS) or p.lang in OTHER_SCRIPTS)
     values = Values(lenders, seed)
-    sets = {**sets, "records": list(records(count, values))}
+    sets = {**sets, "records": [*records(count, values), *names_alone(4 * count, values)]}
     if "agreed" in sets:
         sets["agreed"] = list(insert_lines(sets["agreed"], sets.get("corpus", ()), values.random))
     known = head_labels(encoder)

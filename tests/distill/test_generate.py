@@ -10,7 +10,7 @@ from spacy_pii.distill.conventions import conform
 from spacy_pii.distill.markup import parse, read_corpus
 from spacy_pii.distill.mixture import Weight, mix, read_weights
 from spacy_pii.distill.noise import add_noise, refill
-from spacy_pii.distill.records import records
+from spacy_pii.distill.records import names_alone, records
 from spacy_pii.distill.values import Values
 from spacy_pii.errors import InputError
 from spacy_pii.gold.labelled import Labelled
@@ -107,3 +107,10 @@ def test_every_label_can_be_refilled_in_every_language_of_the_corpus(lang):
 def test_a_name_is_refilled_in_its_own_script(name, lang):
     values = Values([], 0)
     assert not re.search("[A-Za-z]", "".join(values.like(name, "PERSON", lang) for _ in range(30)))
+
+
+def test_lone_names_come_with_harmless_words_in_the_same_forms():
+    made = list(names_alone(300, Values([], seed=0)))
+    forms = {(bool(each.spans), "_" in each.text, each.text.islower()) for each in made}
+    assert {(is_name, True, True) for is_name in (True, False)} | {(True, False, False), (False, False, False)} <= forms
+    assert {span.label for each in made for span in each.spans} == {"PERSON", "USERNAME", "IGNORE"}
