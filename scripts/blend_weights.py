@@ -1,11 +1,12 @@
 """Move a checkpoint part of the way back to the weights that it started from, which restores some of what it forgot.
 
-python scripts/blend_weights.py CHECKPOINT START SHARE EXPORT
+python scripts/blend_weights.py CHECKPOINT START SHARE EXPORT [--names BIAS]
 
 START is the `encoder` step's folder of the first run, and SHARE its share in the blend, which is written as an export.
+BIAS is added to the logits of PERSON. After long training, a model is too sure that a new name is none.
 """
 
-import sys
+import argparse
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from spacy_pii.distill.weights import HEAD, head_labels, load_tagger
 from spacy_pii.pipeline.network import encoder_of
 
 
-def blend(checkpoint: Path, start: Path, share: float, output: Path) -> None:
+def blend(checkpoint: Path, start: Path, share: float, output: Path, names: float) -> None:
     tagger = load_tagger(checkpoint)
     if list(tagger.labels) != head_labels(start):
         raise SystemExit("The checkpoint and the start differ in their labels.")
@@ -27,10 +28,14 @@ def blend(checkpoint: Path, start: Path, share: float, output: Path) -> None:
         for key in set(head) - {"labels"}:
             layer, name = tagger.model.get_ref(key[:-2]), key[-1]
             layer.set_param(name, (1 - share) * layer.get_param(name) + share * head[key])
+    first = 2 * tagger.labels.index("PERSON") + 1
+    tagger.model.get_ref("output").get_param("b")[first : first + 2] += names
     export(tagger, output)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 5:
-        raise SystemExit(__doc__)
-    blend(Path(sys.argv[1]), Path(sys.argv[2]), float(sys.argv[3]), Path(sys.argv[4]))
+    parser = argparse.ArgumentParser(usage=__doc__)
+    for name, kind in {"checkpoint": Path, "start": Path, "share": float, "output": Path}.items():
+        parser.add_argument(name, type=kind)
+    parser.add_argument("--names", type=float, default=0.0)
+    blend(**vars(parser.parse_args()))
