@@ -7,12 +7,12 @@ from spacy_pii.detect.filters.evidence import Evidence
 from spacy_pii.detect.rules import look_alikes, machine_names
 from spacy_pii.findings import Finding, lies_in, paint
 
-_NUMBERS = ("ID", "PHONE")
+_NUMBERS = ("ID", "PHONE", "DATE")
 _SHAPED = ("DATE", "AGE", "PHONE", "MONEY", "IBAN", "CARD", "POSTCODE")
 
 
 def drop_machine_names(predictions: list[Finding], evidence: Evidence) -> list[Finding]:
-    """Drop the predictions that the name of a pod or a host is someone's number."""
+    """Drop the predictions that the name of a pod or a host is someone's number or date."""
     text = evidence.text
     if evidence.rule_hits is None or not any(prediction.label in _NUMBERS for prediction in predictions):
         return predictions

@@ -34,7 +34,7 @@ def test_each_piece_is_decided_by_exactly_one_window(chunks):
 
 @pytest.mark.parametrize("words_before", range(88, 132, 4))
 def test_a_name_is_found_wherever_the_window_ends(words_before):
-    text = "and so on " * (words_before // 3) + "it was signed by Ottilie Brandvold today. " + "and so on " * 50
+    text = "it went on " * (words_before // 3) + "it was signed by Ottilie Brandvold today. " + "it went on " * 50
     assert " ".join(text[f.start_char : f.end_char] for f in find(text)) == "Ottilie Brandvold"
 
 
