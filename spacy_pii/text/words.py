@@ -16,6 +16,8 @@ _NOT_ALNUM = re.compile(rf"[\W_](?<![{VOWEL_SIGNS}])")
 _PLAIN = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"})
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _KEY_CHARACTERS = bytes(ord("x" if chr(byte).isalnum() or chr(byte) in "+/_<-" else " ") for byte in range(256))
+# A Greek word in capitals has no accent.
+_GREEK_CAPITALS = str.maketrans("ΆΈΉΊΌΎΏ", "ΑΕΗΙΟΥΩ")
 _REACH = 72
 _CAMEL = re.compile(r"[A-Z](?:(?<=[a-zº].)|(?<=[A-Z].)(?=[a-z]{2}))")  # a capital that starts a word inside another
 _WORD = re.compile(rf"[^\W_{SYLLABLES}]+(?:[{VOWEL_SIGNS}]+[^\W_{SYLLABLES}]*)*|[#{SYLLABLES}]")
@@ -59,8 +61,14 @@ def has_ascii_run(text: str, length: int) -> bool:
 
 
 def in_case_of(original: str, new: str) -> str:
-    """`new` in capitals or in small letters if the original is, and otherwise as it is."""
-    return new.upper() if original.isupper() else new.lower() if original.islower() else new
+    """`new` in capitals or in small letters if the original is, and otherwise as it is.
+
+    >>> in_case_of("ΝΙΚΟΣ", "Γιώργος"), in_case_of("ali", "İlker")
+    ('ΓΙΩΡΓΟΣ', 'ilker')
+    """
+    if original.isupper():
+        return new.upper().translate(_GREEK_CAPITALS)
+    return new.replace("İ", "i").lower() if original.islower() else new
 
 
 def part_scripts(text: str) -> str:

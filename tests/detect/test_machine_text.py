@@ -189,3 +189,17 @@ def test_a_greeting_is_no_part_of_a_name(greeting, lang):
 )
 def test_only_a_confident_prediction_is_repeated(marked, score, found):
     assert filtered(marked, score=score) == found
+
+
+@pytest.mark.parametrize(
+    ("lang", "marked", "found"),
+    [
+        ("ar", "أموكسيسيلين «MONEY 250 ملغ» بسعر «MONEY 30 ريال»", ["MONEY 30 ريال"]),
+        ("zh", "每次«MONEY 20毫克»", []),
+        ("ru", "тел. «ID 8 495 120-41»-«PHONE 07»", ["ID 8 495 120-41-07"]),
+        ("it", "«PERSON Paziente Greco», stabile", ["PERSON Greco"]),
+        ("hi", "«PERSON मरीज़ सुनील» आया", ["PERSON सुनील"]),
+    ],
+)
+def test_a_dose_or_a_role_stays_and_a_number_is_whole(lang, marked, found):
+    assert filtered(marked, lang) == found

@@ -33,6 +33,7 @@ FILTERS: tuple[Callable[[list[Finding], Evidence], Iterable[Finding]], ...] = (
     paths.narrow_in_file_names,
     paths.prefer_full_names,
     machine.drop_code,
+    fit.drop_quantities,
     fit.fit_labels,
     repeats.add_repeated_names,
     repeats.add_repeated_places,

@@ -92,14 +92,20 @@ def grow_amounts(predictions: list[Finding], evidence: Evidence) -> Iterator[Fin
         yield prediction.at(start, end)
 
 
+def _is_group(text: str, prediction: Finding) -> bool:
+    start, end = prediction.span
+    return prediction.label in ("ID", "PHONE") and bool(re.fullmatch(r"-\d{1,3}", text[max(0, start - 1) : end]))
+
+
 def grow_ids(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:
-    """Grow each ID over the groups of digits that are joined to it, up to the next prediction."""
+    """Grow each ID over the groups of digits that are joined to it, up to the next prediction that is no such group."""
     text, taken = evidence.text, 0
     predictions = sorted(predictions, key=lambda prediction: prediction.start_char)
     for following, prediction in enumerate(predictions, 1):
         if prediction.label == "ID":
             start, end = prediction.span
-            limit = predictions[following].start_char if following < len(predictions) else len(text)
+            others = (p for p in predictions[following : following + 5] if not _is_group(text, p))
+            limit = next((other.start_char for other in others), len(text))
             before = _GROUPS_BEFORE.search(text, max(taken, start - 70), start)
             after = _GROUPS_AFTER.match(text, end, limit)
             prediction = prediction.at(before.start() if before else start, after.end() if after else end)

@@ -38,6 +38,7 @@ _IP = re.compile(
 _OWN_ADDRESS = re.compile(r"/?(?:0\.0\.0\.0|127\.0\.0\.1|(?:0:){7}[01])(?::\d{1,5})?")
 _AT = patterns(r"(?i)@|%40|[\W_]<<emails.at>>[\W_]")
 _WEB = patterns(r"(?i)\w\W?\.\W?[^\W\d_]{2}|/|\W<<emails.dot>>\W")
+_QUANTITY = patterns(r"(?i)\d[\d.,]{0,12} ?<<numbers.counted>>", own=True)
 _RELATIVE = re.compile(r"\.{0,2}/\w")
 _HOST = re.compile(r"(?:[a-z\d-]+\.)+[a-z]{2,3}")
 _VERSION = re.compile(r"\d{1,4}(?:\.\d{1,3}){1,2}(?:[-+~].*)?")
@@ -89,6 +90,12 @@ def _after_particles(start: int, end: int, evidence: Evidence) -> int | None:
     if not name or name.end() <= end or not tables.words("particles").issuperset(name["particles"].split()):
         return None
     return name.end() if all(evidence.names.role(word) != "surname" for word in split(name["given"])) else None
+
+
+def drop_quantities(predictions: list[Finding], evidence: Evidence) -> list[Finding]:
+    """Drop a sum that is a number with a unit, as a dose is."""
+    quantity = _QUANTITY[evidence.lang]
+    return [p for p in predictions if not (p.label == "MONEY" and quantity.fullmatch(evidence.text, *p.span))]
 
 
 def fit_labels(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:

@@ -124,7 +124,7 @@ def _runs(
         if run and left >= end:
             gap = text[end:left]
             same = best[i] == best[run[-1]]
-            one_name = same and gap == " " and labels[best[i]] == "PERSON" and text[end - 1] not in ",;"
+            one_name = same and gap in ("", " ") and labels[best[i]] == "PERSON" and text[end - 1] not in ",;"
             inside = same and not begins[i] and (i == run[-1] + 1 or gap in ("", " ", "-"))
             if not (one_name or inside):
                 yield start, end, run

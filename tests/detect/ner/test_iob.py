@@ -95,3 +95,8 @@ def test_a_name_recurs_but_an_ordinary_word_does_not(name, rest, found):
     text = f"{name}.\n{rest}"
     more = repeats(text, [Finding(0, len(name), "PERSON")], {"will", "stone"}.__contains__)
     assert [text[f.start_char : f.end_char] for f in more] == found
+
+
+def test_parts_of_a_name_that_touch_are_one_finding():
+    rows = np.eye(2 * len(LABELS) + 1, dtype=np.float32)[[1, 1, 2]]
+    assert [f.span for f in iob.decode("野々村誠", [(0, 2), (2, 3), (3, 4)], rows, LABELS, 0.5)] == [(0, 4)]
