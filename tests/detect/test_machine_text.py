@@ -203,3 +203,15 @@ def test_only_a_confident_prediction_is_repeated(marked, score, found):
 )
 def test_a_dose_or_a_role_stays_and_a_number_is_whole(lang, marked, found):
     assert filtered(marked, lang) == found
+
+
+@pytest.mark.parametrize(
+    ("marked", "found"),
+    [
+        ("ask margaret «PERSON quarnik» about it", "margaret quarnik"),
+        ("ask «PERSON zorbla» henderson about it", "zorbla henderson"),
+        ("ask «PERSON zorbla» stone questions", "zorbla"),
+    ],
+)
+def test_a_name_in_lower_case_takes_in_a_listed_name_beside_it(marked, found):
+    assert filtered(marked) == [f"PERSON {found}"]

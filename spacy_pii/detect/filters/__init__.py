@@ -26,6 +26,7 @@ FILTERS: tuple[Callable[[list[Finding], Evidence], Iterable[Finding]], ...] = (
     edges.grow_ids,
     edges.grow_amounts,
     fit.grow_to_tokens,
+    fit.grow_lower_case_names,
     citations.fit_to_citations,
     machine.cut_notations,
     machine.cut_markup,

@@ -11,7 +11,7 @@ from spacy_pii.findings import Finding
 from spacy_pii.lang import tables
 from spacy_pii.lang.vocabulary import patterns
 from spacy_pii.text.numbers import read_spelled
-from spacy_pii.text.words import split
+from spacy_pii.text.words import normalise, split
 
 _REACH = 64
 _UUID = re.compile(r"(?<![^\W_])[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}(?![^\W_])")
@@ -39,6 +39,7 @@ _OWN_ADDRESS = re.compile(r"/?(?:0\.0\.0\.0|127\.0\.0\.1|(?:0:){7}[01])(?::\d{1,
 _AT = patterns(r"(?i)@|%40|[\W_]<<emails.at>>[\W_]")
 _WEB = patterns(r"(?i)\w\W?\.\W?[^\W\d_]{2}|/|\W<<emails.dot>>\W")
 _QUANTITY = patterns(r"(?i)\d[\d.,]{0,12} ?<<numbers.counted>>", own=True)
+_WORD_BEFORE, _WORD_AFTER = re.compile(r"(?<!\S)([^\W\d_]{4,20}) \Z"), re.compile(r" ([^\W\d_]{4,20})(?![\w@=/-])")
 _RELATIVE = re.compile(r"\.{0,2}/\w")
 _HOST = re.compile(r"(?:[a-z\d-]+\.)+[a-z]{2,3}")
 _VERSION = re.compile(r"\d{1,4}(?:\.\d{1,3}){1,2}(?:[-+~].*)?")
@@ -81,6 +82,23 @@ def grow_to_tokens(predictions: list[Finding], evidence: Evidence) -> Iterator[F
                     start, end = min(start, token.start()), max(end, token.end())
                     if pattern is _UUID and prediction.label != "SECRET" and token.span() == (start, end):
                         prediction = replace(prediction, label="ID")
+        yield prediction.at(start, end)
+
+
+def grow_lower_case_names(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:
+    """Without capitals the model may see half a name. A listed name beside it that is no everyday word is the rest."""
+    text = evidence.text
+
+    def is_rest(word: re.Match[str]) -> bool:
+        return word[1].islower() and evidence.is_name(normalise(word[1])) and not evidence.is_common(word[1])
+
+    for prediction in predictions:
+        start, end = prediction.span
+        if prediction.label == "PERSON" and text[start:end].islower():
+            if (word := _WORD_BEFORE.search(text, max(0, start - 30), start)) and is_rest(word):
+                start = word.start()
+            if (word := _WORD_AFTER.match(text, end)) and is_rest(word):
+                end = word.end()
         yield prediction.at(start, end)
 
 
