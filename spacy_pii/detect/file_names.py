@@ -10,6 +10,9 @@ from spacy_pii.detect.detector import Detector, Known
 from spacy_pii.findings import Finding, is_prediction, merge
 
 _LETTERS = re.compile(r"[^\W\d_]+")
+# A record's number, such as CLM-2021-04417. Read word by word, its letters pass for names and its digits stay.
+_CODE = re.compile(r"(?<![^\W_])[A-Z]{2,8}(?:-[A-Z\d]{1,12}){2,6}(?![^\W_])")
+_SERIAL = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{3}")
 
 
 def find_in_file_name(stem: str, detector: Detector, known: Known) -> list[Finding]:
@@ -22,6 +25,9 @@ def find_in_file_name(stem: str, detector: Detector, known: Known) -> list[Findi
     views = [stem, stem.replace("_", " "), re.sub(r"[_.-]", " ", stem)]
     found = [finding for view in dict.fromkeys(views) for finding in detect(view)]
     certain = [finding for finding in found if not is_prediction(finding)]
+    codes = [code for code in _codes(stem) if not _meets(code, certain) and detector.lets_through(stem, code)]
+    if "rules" in detector.settings.detectors:
+        found, certain = [*codes, *(finding for finding in found if not _meets(finding, codes))], certain + codes
     # Each run of letters is also read alone, since the model takes "CV Jane Doe" for a firm.
     alone = (f.moved(run.start()) for run in _LETTERS.finditer(stem) for f in _with_words_apart(run[0], detect))
     apart = [finding for finding in _with_words_apart(views[-1], detect) if not _meets(finding, certain)]
@@ -32,6 +38,17 @@ def find_in_file_name(stem: str, detector: Detector, known: Known) -> list[Findi
     return merge(
         [*people, *outside(stem, apart, people), *(finding for finding in found if not _meets(finding, people))]
     )
+
+
+def _codes(stem: str) -> Iterator[Finding]:
+    """Yield the codes that have six digits, and a number that is no year.
+
+    >>> [code.span for code in _codes("CLM-2021-04417_scan FY-2023-2024 ISO-9001-A")]
+    [(0, 14)]
+    """
+    for code in _CODE.finditer(stem):
+        if sum(map(str.isdigit, code[0])) > 5 and _SERIAL.search(code[0]):
+            yield Finding(*code.span(), "ID", source="rule:file_name")
 
 
 def _with_words_apart(name: str, detect: Callable[[str], list[Finding]]) -> Iterator[Finding]:

@@ -301,3 +301,9 @@ def test_names_alone_show_no_language(cli):
     text = "surname,first_name,city\nSzczepański-Wiśniewski,Przemysław Grzegorz,Świętochłowice\n"
     done = cli("anonymize t.csv --lang de", {"t.csv": text})
     assert "PERSON" in done.err and "looks like" not in done.err
+
+
+def test_a_record_number_in_a_file_name_gets_the_surrogate_that_it_has_in_the_text(cli):
+    cli("anonymize in -o out", {"in/CLM-2021-REF-4417_scan.txt": "Claim number: CLM-2021-REF-4417"}, detectors=BOTH)
+    [file] = Path("out").iterdir()
+    assert "4417" not in file.name and file.name == file.read_text().split()[-1] + "_scan.txt"
