@@ -91,8 +91,11 @@ class Originals:
         for (text, is_kept), inside, own in zip(texts, edits, marks or [()] * len(texts), strict=True):
             kept = [mark for mark in own if mark.source == KEPT]
             inside = [self._with_first_mailboxes(text, edit) for edit in inside]
-            spread.append(inside if is_kept else self._with_missed(text, inside, kept))
-            self._expected.update(self._find(apply_edits(text, spread[-1])))
+            is_settled = is_kept or any(edit[:2] == (0, len(text)) for edit in inside)
+            hits = [] if is_settled else list(self._terms.find(fold(text)))
+            spread.append(self._with_missed(text, hits, inside, kept) if hits else inside)
+            if hits or inside or is_kept:
+                self._expected.update(self._find(apply_edits(text, spread[-1])))
         return spread
 
     def pass_over(self, unit: Unit, edits: Edits) -> None:
@@ -132,10 +135,12 @@ class Originals:
                 changes.append(Edit(*new.span(*made.span(1)), first))
         return edit._replace(new=apply_edits(edit.new, changes))
 
-    def _with_missed(self, text: str, edits: Sequence[Edit], kept: Sequence[Finding]) -> Sequence[Edit]:
+    def _with_missed(
+        self, text: str, hits: list[tuple[int, int, str]], edits: Sequence[Edit], kept: Sequence[Finding]
+    ) -> Sequence[Edit]:
         """A value that was found only in part is replaced as a whole."""
-        hits = sorted(self._terms.find(fold(text)), key=lambda hit: hit[0] - hit[1])
-        taken = paint(len(text), ((edit.start, min(edit.end, len(text))) for edit in edits if hits))
+        hits = sorted(hits, key=lambda hit: hit[0] - hit[1])
+        taken = paint(len(text), ((edit.start, min(edit.end, len(text))) for edit in edits))
         for start, end, old, new, label in self._outside_kept(text, hits, kept):
             value, finding = text[start:end], Finding(start, end, label)
             if lies_in(taken, text, finding):
