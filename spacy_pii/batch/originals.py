@@ -9,7 +9,7 @@ from spacy_pii.detect.cells import outside
 from spacy_pii.detect.detector import Detector
 from spacy_pii.engine.corrections import COPY, KEPT
 from spacy_pii.findings import Finding, is_prediction, lies_in, overlapping_parts, paint
-from spacy_pii.formats.base import Edits, Piece, Unit
+from spacy_pii.formats.base import Edits, Piece, Unit, texts_of
 from spacy_pii.policy.modes import mask
 from spacy_pii.text.folding import fold
 from spacy_pii.text.terms import Terms
@@ -100,9 +100,7 @@ class Originals:
 
     def pass_over(self, unit: Unit, edits: Edits) -> None:
         """Learn what later units need of this one, in a fraction of the time that `spread` takes."""
-        for text, inside in zip(
-            [unit.text] if isinstance(unit, Piece) else (c.text for c in unit.cells), edits, strict=False
-        ):
+        for text, inside in zip(texts_of(unit), edits, strict=False):
             for edit in inside:
                 self._with_first_mailboxes(text, edit)
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from spacy_pii.cells import Cell, Edit, Table, apply_edits, keys_of
 from spacy_pii.chat.cache import Cache
-from spacy_pii.detect.fields.context import Context
 from spacy_pii.detect.fields.headers import is_header_word
 from spacy_pii.detect.fields.roles import Fields
 from spacy_pii.engine.conversation import Conversation, Turn, turn_of
@@ -18,7 +17,7 @@ from spacy_pii.formats.json_records import read_json, write_value
 from spacy_pii.formats.records import splice
 from spacy_pii.lang.tables import words
 from spacy_pii.objects.nested import Recorder
-from spacy_pii.objects.running import in_language
+from spacy_pii.objects.running import for_call
 from spacy_pii.policy.modes import identity
 from spacy_pii.restoring.entries import needs_context_to_restore
 from spacy_pii.restoring.lookup import Lookup, Rows
@@ -31,7 +30,6 @@ from spacy_pii.text.escapes import plain
 from spacy_pii.text.syntax import fit_syntax
 from spacy_pii.text.words import normalise
 from spacy_pii.vault.entries import Entry
-from spacy_pii.vault.store import checked_id
 
 _SHORT = 5  # characters, below which a value is known by its key
 
@@ -61,10 +59,8 @@ class History:
         tenant: str | int | None = None,
         known: Values | None = None,
     ) -> None:
-        engine.detector.check()
-        self._engine, self._cache = engine if lang is None else in_language(engine, lang), cache
-        self._given = Context(checked_id(subject, "subject"), None, engine.detector.known(known))
-        self._tenant = checked_id(tenant, "tenant")
+        self._engine, self._given, self._tenant = for_call(engine, lang, subject, tenant, known)
+        self._cache = cache
         roles = Fields().over(engine.settings.policy.fields)
         self._fields = Fields(keep=roles.keep, drop=roles.drop, known=roles.known)  # none that a record must have
         self._past, self._originals = Conversation([], self._tenant), Lookup()

@@ -25,8 +25,8 @@ def find_in_file_name(stem: str, detector: Detector, known: Known) -> list[Findi
     views = [stem, stem.replace("_", " "), re.sub(r"[_.-]", " ", stem)]
     found = [finding for view in dict.fromkeys(views) for finding in detect(view)]
     certain = [finding for finding in found if not is_prediction(finding)]
-    codes = [code for code in _codes(stem) if not _meets(code, certain) and detector.lets_through(stem, code)]
     if "rules" in detector.settings.detectors:
+        codes = [code for code in _codes(stem) if not _meets(code, certain) and detector.lets_through(stem, code)]
         found, certain = [*codes, *(finding for finding in found if not _meets(finding, codes))], certain + codes
     # Each run of letters is also read alone, since the model takes "CV Jane Doe" for a firm.
     alone = (f.moved(run.start()) for run in _LETTERS.finditer(stem) for f in _with_words_apart(run[0], detect))

@@ -69,6 +69,10 @@ class Options:
             raise SettingError("--delimiter must be one character or the word tab, and no quote, space or line end.")
 
 
+def texts_of(unit: Unit) -> list[str]:
+    return [unit.text] if isinstance(unit, Piece) else [cell.text for cell in unit.cells]
+
+
 def _no_new_link(link: str) -> None:
     """Unlike a lambda, this can be pickled."""
 

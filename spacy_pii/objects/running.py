@@ -33,13 +33,11 @@ class TableRun:
         tenant: str | int | None = None,
         known: Values | None = None,
     ) -> None:
-        engine.detector.check()
-        self._engine = engine if lang is None else in_language(engine, lang)
+        self._engine, self._given, checked_tenant = for_call(engine, lang, subject, tenant, known)
         self._name = table_name(PurePath(f"{name}.json")) if name else ""
         #: The policy's roles. `fields` has those of the plan as well.
         self.fields = self._named = Fields().over(engine.settings.policy.fields)
-        self._given = Context(checked_id(subject, "subject"), None, engine.detector.known(known))
-        self._records = Records(self._engine, self.fields, self._given, checked_id(tenant, "tenant"))
+        self._records = Records(self._engine, self.fields, self._given, checked_tenant)
         self._table = Table()
 
     def decide(self, sample: Iterable[Record]) -> None:
@@ -74,7 +72,17 @@ class TableRun:
         return self._named.role(cell.path) is None and not (cell.kind == "name" and self._named.is_schema(cell.path))
 
 
-def in_language(original: Engine, lang: str) -> Engine:
+def for_call(
+    engine: Engine, lang: str | None, subject: str | int | None, tenant: str | int | None, known: Values | None
+) -> tuple[Engine, Context, str | None]:
+    """Check a call's keywords, and return its engine, what it gives for every record, and its tenant."""
+    engine.detector.check()
+    engine = engine if lang is None else _in_language(engine, lang)
+    given = Context(checked_id(subject, "subject"), None, engine.detector.known(known))
+    return engine, given, checked_id(tenant, "tenant")
+
+
+def _in_language(original: Engine, lang: str) -> Engine:
     """Return the engine as ``--lang`` would make it. It shares the model, the term lists and the open vault."""
     engine = copy(original)
     engine.detector = copy(original.detector)

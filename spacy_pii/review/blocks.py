@@ -6,10 +6,10 @@ from typing import Any
 from spacy_pii.batch.decided import Decided
 from spacy_pii.cells import Cell, Table, name_of
 from spacy_pii.findings import Finding
-from spacy_pii.formats.base import Piece
+from spacy_pii.formats.base import Piece, texts_of
 from spacy_pii.formats.records import Record
 from spacy_pii.review.documents import Document
-from spacy_pii.review.paging import Position, texts_of
+from spacy_pii.review.paging import Position
 from spacy_pii.review.preview import Preview, Previewed
 from spacy_pii.review.view import view
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from spacy_pii.formats.base import Piece, Unit
+from spacy_pii.formats.base import Unit, texts_of
 
 PAGE_CHARACTERS = 8_000
 #: The room that a text takes besides its characters.
@@ -18,13 +18,10 @@ class Position(NamedTuple):
     offset: int = 0
 
 
-def texts_of(unit: Unit) -> list[str]:
-    return [unit.text] if isinstance(unit, Piece) else [cell.text for cell in unit.cells]
-
-
 def page_edges(units: Iterable[Unit]) -> list[Position]:
     """Return where each page starts, and where the last one ends. A record that fits on a page is not cut.
 
+    >>> from spacy_pii.formats.base import Piece
     >>> [edge.offset for edge in page_edges([Piece("A line of text.\\n" * 1500)])]
     [0, 8000, 16000, 0]
     """

@@ -29,7 +29,10 @@ def cited_authors(evidence: Evidence) -> Iterator[Finding]:
 def fit_to_citations(predictions: list[Finding], evidence: Evidence) -> Iterator[Finding]:
     """Cut "et al" out of each prediction, and take the surname before it for nothing else."""
     text = evidence.text
-    marks = paint(len(text), (mark.span() for mark in _ET_AL.finditer(text)))
+    if not (spans := [mark.span() for mark in _ET_AL.finditer(text)]):
+        yield from predictions
+        return
+    marks = paint(len(text), spans)
     authors = {author.end_char: author.start_char for author in cited_authors(evidence)}
     for piece in (piece for prediction in predictions for piece in unpainted(prediction, text, marks)):
         start = authors.get(piece.end_char, -1)
